@@ -1,0 +1,29 @@
+"""Matrix products for tiles."""
+
+from __future__ import annotations
+
+import numpy as np
+
+# Below this many multiplications BLAS stays on the calling thread. Above it, its own threads fight the tiles' threads.
+SINGLE_THREAD_WORK = 1 << 18
+
+
+def product(weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """`weights @ columns`, as a batch of small products of one shape.
+
+    Every column meets the same code in BLAS, so its result does not depend on where in a tile it lies.
+    """
+    count = columns.shape[1]
+    block = int(np.clip(SINGLE_THREAD_WORK // weights.size // 16 * 16, 16, 1024))
+    whole = count - count % block
+    result = np.empty((len(weights), count), columns.dtype)
+
+    def in_blocks(array: np.ndarray) -> np.ndarray:
+        return array[:, :whole].reshape(len(array), -1, block).transpose(1, 0, 2)
+
+    np.matmul(weights, in_blocks(columns), out=in_blocks(result))
+    if whole < count:
+        rest = np.zeros((len(columns), block), columns.dtype)
+        rest[:, : count - whole] = columns[:, whole:]
+        result[:, whole:] = (weights @ rest)[:, : count - whole]
+    return result

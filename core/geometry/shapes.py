@@ -1,0 +1,65 @@
+"""From drawn polygons to the pixels that they cover."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..raster.grid import Grid
+from .runs import Runs, ranges
+
+BATCH = 200  # polygons at a time, which bounds the memory for their crossings
+DECIMALS = 4  # of a pixel: a border through pixel centres must fall the same way for both its sides
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A GeoJSON polygon or multipolygon in the image's coordinates, with its class or name, and an id for messages."""
+
+    geometry: Mapping[str, Any]
+    name: str = ""
+    id: int = 0
+
+    @property
+    def parts(self) -> Sequence[Sequence[Sequence[Sequence[float]]]]:
+        coordinates = self.geometry.get("coordinates", [])
+        return [coordinates] if self.geometry.get("type") == "Polygon" else coordinates
+
+
+def cover(shapes: Sequence[Shape], grid: Grid) -> Runs:
+    """The pixels whose centres lie in each shape, shape after shape, with the shape's index as value.
+
+    Shapes that share a border share no pixel and leave none out. Rings may cross themselves, and parts may overlap.
+    """
+    return Runs.joined([_cover(shapes[n : n + BATCH], n, grid) for n in range(0, max(len(shapes), 1), BATCH)])
+
+
+def _cover(shapes: Sequence[Shape], first_index: int, grid: Grid) -> Runs:
+    rows, columns = grid.shape
+    stride = columns + 1
+    plane = rows * stride  # each part or shape gets positions of its own, so that one sort serves all
+    parts = [(index, part) for index, shape in enumerate(shapes) for part in shape.parts]
+    rings = [(n, ring) for n, (_, part) in enumerate(parts) for ring in part if len(ring)]
+    sizes = np.array([len(ring) for _, ring in rings], int)
+    points = np.array([point[:2] for _, ring in rings for point in ring], float).reshape(-1, 2)
+    x, y = (grid.to_pixels(points) - 0.5).round(DECIMALS).T
+    here, following = np.arange(len(x)), np.arange(len(x)) + 1
+    following[np.cumsum(sizes) - 1] -= sizes
+    upper, lower = np.where(y <= y[following], [here, following], [following, here])
+
+    top, bottom = (np.clip(np.ceil(y[end]), 0, rows).astype(int) for end in (upper, lower))
+    edge, row = ranges(top, bottom - top)
+    upper, lower = upper[edge], lower[edge]
+    crossing = x[upper] + (row - y[upper]) / (y[lower] - y[upper]) * (x[lower] - x[upper])
+    column = np.clip(np.ceil(crossing.round(DECIMALS)), 0, columns).astype(int)
+    part = np.repeat(np.array([n for n, _ in rings], int), sizes)[edge]
+    part, bounds = np.divmod(np.sort(part * plane + row * stride + column), plane)
+
+    bounds += np.array([index for index, _ in parts], int)[part] * plane
+    start, stop = bounds[0::2], bounds[1::2]
+    runs = Runs(start, stop, start, stride)[start < stop].union()
+    index = runs.start // plane
+    return Runs(runs.start - index * plane, runs.stop - index * plane, (index + first_index).astype(np.int32), stride)

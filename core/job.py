@@ -1,0 +1,129 @@
+"""The one tile runner: windows, threads, progress and cancelling."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeVar
+
+from .errors import Cancelled
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+MOST_THREADS = 8  # each holds a tile's working arrays, and the disk cannot feed many more
+
+
+class Window(NamedTuple):
+    """Rows `top` to `bottom` and columns `left` to `right`, the ends left out."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.bottom - self.top, self.right - self.left
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    def grown(self, margin: int) -> Window:
+        return Window(self.top - margin, self.left - margin, self.bottom + margin, self.right + margin)
+
+    def aligned(self, step: int) -> Window:
+        """Grown outwards to multiples of `step`."""
+        top, left, bottom, right = self
+        return Window(top - top % step, left - left % step, bottom + -bottom % step, right + -right % step)
+
+    def clipped(self, shape: tuple[int, int]) -> Window:
+        return Window(max(self.top, 0), max(self.left, 0), min(self.bottom, shape[0]), min(self.right, shape[1]))
+
+    def within(self, outer: Window) -> tuple[slice, slice]:
+        """Where this window lies in an array that holds `outer`."""
+        top, left = self.top - outer.top, self.left - outer.left
+        return slice(top, top + self.shape[0]), slice(left, left + self.shape[1])
+
+
+def windows(shape: tuple[int, int], rows: int, columns: int) -> list[Window]:
+    """Cover an image in reading order."""
+    return [
+        Window(top, left, top + rows, left + columns).clipped(shape)
+        for top in range(0, shape[0], rows)
+        for left in range(0, shape[1], columns)
+    ]
+
+
+def _ignore(_: object) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Job:
+    """How a piece of work is run, and who hears of it. No result depends on `tile_size` or `threads`."""
+
+    info: Callable[[str], None] = _ignore
+    warn: Callable[[str], None] = _ignore
+    on_progress: Callable[[float], None] = _ignore
+    is_cancelled: Callable[[], bool] = bool
+    tile_size: int = 1024
+    threads: int = min(os.cpu_count() or 1, MOST_THREADS)
+
+    def check(self) -> None:
+        if self.is_cancelled():
+            raise Cancelled("The run was cancelled.")
+
+    def advance(self, fraction: float) -> None:
+        self.check()
+        self.on_progress(fraction)
+
+    def part(self, start: float, end: float) -> Job:
+        """The same job, for a stage that takes up the progress bar from `start` to `end`."""
+        return replace(self, on_progress=lambda fraction: self.on_progress(start + fraction * (end - start)))
+
+    def stages(self, *weights: float) -> list[Job]:
+        """One part for each stage, in proportion to its weight."""
+        ends = [sum(weights[:n]) / sum(weights) for n in range(len(weights) + 1)]
+        return [self.part(start, end) for start, end in zip(ends, ends[1:])]
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result, None, None]:
+        """Do the work on threads and yield the results in order, holding only a few at a time.
+
+        Progress is reported where the number of items is known.
+        """
+        total = len(items) if isinstance(items, Sequence) else 0
+        with ThreadPoolExecutor(self.threads) as pool, closing(self._submitted(pool, work, items)) as futures:
+            for done, future in enumerate(futures, 1):
+                while not wait([future], timeout=0.1).done:
+                    self.check()
+                yield future.result()
+                self.check()
+                if total:
+                    self.on_progress(done / total)
+
+    def tiles(
+        self, work: Callable[[Window], Result], shape: tuple[int, int]
+    ) -> Generator[tuple[Window, Result], None, None]:
+        """Do the work on every tile of an image."""
+        return self.map(lambda window: (window, work(window)), windows(shape, self.tile_size, self.tile_size))
+
+    def _submitted(
+        self, pool: ThreadPoolExecutor, work: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Generator[Future[Result], None, None]:
+        ahead: deque[Future[Result]] = deque()
+        try:
+            for item in items:
+                ahead.append(pool.submit(work, item))
+                if len(ahead) > self.threads + 1:
+                    yield ahead.popleft()
+            while ahead:
+                yield ahead.popleft()
+        finally:
+            for future in ahead:
+                future.cancel()

@@ -1,0 +1,1 @@
+"""Class maps: their legend, their clean-up, and what is measured on them."""

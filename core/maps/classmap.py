@@ -1,0 +1,65 @@
+"""A class map on disk: codes, legend, scale, and the record of how it was made."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import UnreadableFile
+from ..job import Job, Window
+from ..raster.file import RasterFile
+from ..raster.grid import Grid
+from ..raster.writer import Layout
+from .legend import NOT_SURVEYED, Legend
+
+FORMAT = 1
+LEGEND_TAG, RECORD_TAG = "DECAYMAP_LEGEND", "DECAYMAP_RECORD"
+
+
+@dataclass(frozen=True)
+class Record:
+    """How a map was made."""
+
+    method: str = ""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+def map_layout(grid: Grid, legend: Legend, record: Record) -> Layout:
+    stored = {"format": FORMAT, "unit_m": grid.unit_m, **asdict(record)}
+    tags = {LEGEND_TAG: legend.to_json(), RECORD_TAG: json.dumps(stored)}
+    return Layout(nodata=NOT_SURVEYED, palette=legend.palette(), tags=tags)
+
+
+class ClassMap:
+    def __init__(self, file: RasterFile, job: Job, unit_m: float | None = None) -> None:
+        """The scale is the one given, or else the one that the map was made with, or else its CRS's."""
+        self.file, self.name = file, file.path.name
+        if LEGEND_TAG not in file.tags or len(file.roles) != 1 or file.dtype != np.uint8:
+            raise UnreadableFile(f"“{self.name}” is not a class map: choose one that Decay Map has made.")
+        try:
+            self.legend = Legend.from_json(file.tags[LEGEND_TAG])
+            stored = json.loads(file.tags.get(RECORD_TAG, "{}"))
+            if stored.pop("format", FORMAT) > FORMAT:
+                raise UnreadableFile(f"“{self.name}” was made by a newer Decay Map: update the plugin.")
+            recorded_unit_m = stored.pop("unit_m", None)
+            self.record = Record(**stored)
+        except (ValueError, KeyError, TypeError) as error:
+            raise UnreadableFile(f"The legend of the class map “{self.name}” is damaged.") from error
+        unit_m = unit_m or recorded_unit_m or file.grid.unit_m
+        self.grid = replace(file.grid, unit_m=unit_m if file.grid.georeferenced else None)
+        file.prepare(job)
+
+    @classmethod
+    @contextmanager
+    def open(cls, path: str | Path) -> Iterator[ClassMap]:
+        with closing(RasterFile(path)) as file:
+            yield cls(file, Job())
+
+    def read(self, window: Window) -> np.ndarray:
+        return self.file.read(window)[0]

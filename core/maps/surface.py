@@ -1,0 +1,36 @@
+"""The surface to survey: an area, less what is left out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..errors import UnusableInput
+from ..geometry.runs import Runs
+from ..geometry.shapes import Shape, cover
+from ..job import Job
+from ..raster.grid import Grid
+
+
+def surface_to_survey(
+    grid: Grid, area: Sequence[Shape] | None, exclude: Sequence[Shape] | None, job: Job
+) -> Runs | None:
+    """Ordered runs, or None where the whole image is meant."""
+    if area is None and exclude is None:
+        return None
+    rows, columns = grid.shape
+    starts = np.arange(rows) * (columns + 1)
+    surface = Runs(starts, starts + columns, np.ones(rows, np.uint8), columns + 1)
+    if area is not None:
+        surface = cover(area, grid).union()
+        if not len(surface):
+            raise UnusableInput("The area to survey has no polygon that overlaps the image.")
+    if exclude:
+        left_out = cover(exclude, grid).union()
+        if not len(left_out):
+            job.warn("The parts to leave out all lie outside the image, so nothing is left out.")
+        surface = surface.outside(left_out)
+        if not len(surface):
+            raise UnusableInput("The parts to leave out cover all of the surface to survey.")
+    return surface

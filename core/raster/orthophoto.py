@@ -1,0 +1,110 @@
+"""The one reader. Whatever the file, it gives tiles with bands in standard order and a mask of what was imaged."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ..job import Job, Window
+from .bands import Bands
+from .file import RasterFile
+from .fill import Fill, find_fill
+
+ALIGNMENT = 16
+
+
+@dataclass(frozen=True)
+class Tile:
+    """`bands` is bands x rows x columns in the file's own units. Where `valid` is false they may hold anything.
+
+    `core` is the part that was asked for; the rest is margin.
+    """
+
+    bands: np.ndarray
+    valid: np.ndarray
+    white: float
+    core: tuple[slice, slice] = (slice(None), slice(None))
+
+    def scaled(self) -> np.ndarray:
+        """All bands as float32 with white at 1, and 0 where there is no data."""
+        bands = self.bands if self.valid.all() else np.where(self.valid, self.bands, 0)
+        return np.divide(bands, np.float32(self.white), dtype=np.float32)
+
+    def rgb(self) -> np.ndarray:
+        """Red, green and blue from 0 to 1; a grey image gives three equal bands."""
+        colours = self.bands[:3] if len(self.bands) >= 3 else self.bands[[0, 0, 0]]
+        scaled = Tile(colours, self.valid, self.white).scaled()
+        return scaled if self.bands.dtype == np.uint8 else np.clip(scaled, 0, 1, out=scaled)
+
+
+class Orthophoto:
+    def __init__(self, file: RasterFile, job: Job, detect_fill: bool = True) -> None:
+        copying, searching = job.stages(1, 1)
+        file.prepare(copying)
+        self.file, self.grid, self.name, self._job = file, file.grid, file.path.name, job.part(1, 1)
+        self.bands = Bands.of(file, None if len(file.roles) in (1, 3) else self._probe)
+        self.white = 255.0
+        if self.bands.dtype != np.uint8 or file.bits:
+            values, valid = self.bands.decode(self._probe)
+            self.white = self.bands.white(values[: self.bands.colours, valid])
+        self.fill: Fill | None = None
+        if detect_fill:
+            # A palette crushes all deep shadow into one flat black, so there flatness says nothing.
+            levels = (self.white,) if file.palette else (self.white, 0)
+            self.fill = find_fill(self._colours, self.grid.shape, levels, searching)
+
+    @classmethod
+    @contextmanager
+    def open(cls, path: str | Path, unit_m: float | None = None, job: Job | None = None) -> Iterator[Orthophoto]:
+        with closing(RasterFile(path, unit_m)) as file:
+            yield cls(file, job or Job())
+
+    def read(self, core: Window, margin: int = 0) -> Tile:
+        """Past its edges the image is mirrored.
+
+        A tile with a margin begins and ends on multiples of `ALIGNMENT`, so that coarser copies of it line up
+        with those of its neighbours.
+        """
+        window = core.grown(margin).aligned(ALIGNMENT) if margin else core
+        inside = window.clipped(self.grid.shape)
+        bands, valid = self.bands.decode(self.file.read(inside))
+        if self.fill:
+            valid &= ~self.fill.mask(inside, self._colours)
+        if inside != window:
+            margins = (
+                (inside.top - window.top, window.bottom - inside.bottom),
+                (inside.left - window.left, window.right - inside.right),
+            )
+            bands, valid = np.pad(bands, ((0, 0), *margins), "symmetric"), np.pad(valid, margins, "symmetric")
+        return Tile(bands, valid, self.white, core.within(window))
+
+    def pixels(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        tile = self.read(window)
+        return tile.bands, tile.valid
+
+    def _colours(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        bands, valid = self.bands.decode(self.file.read(window))
+        return bands[: self.bands.colours], valid
+
+    @cached_property
+    def _probe(self) -> np.ndarray:
+        parts = self._job.map(self.file.read, spread_windows(self.grid.shape, 36, 256))
+        return np.concatenate([part[:, ::2, ::2].reshape(len(part), -1) for part in parts], axis=1)
+
+
+def spread_windows(shape: tuple[int, int], count: int, side: int) -> list[Window]:
+    """About `count` squares spread evenly over an image, or all of it where it is small."""
+    rows, columns = (-(-length // side) for length in shape)
+    down = int(np.clip(round(np.sqrt(count * rows / columns)), 1, min(rows, count)))
+    across = min(columns, -(-count // down))
+    tops, lefts = (
+        ((np.arange(n) + 0.5) * cells / n).astype(int) * side for n, cells in ((down, rows), (across, columns))
+    )
+    return [
+        Window(top, left, top + side, left + side).clipped(shape) for top in tops.tolist() for left in lefts.tolist()
+    ]
