@@ -1,0 +1,15 @@
+"""Decay Map: map and measure decay on orthophotos of monuments."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .plugin import Plugin
+
+
+def classFactory(iface: object) -> Plugin:
+    """QGIS's entry point. The import waits until here, so that `decaymap.core` works without QGIS."""
+    from .plugin import Plugin
+
+    return Plugin()

@@ -1,0 +1,1 @@
+"""Everything that imports QGIS: the provider, and one file for each algorithm."""

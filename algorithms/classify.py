@@ -1,0 +1,74 @@
+"""decaymap:classify"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from .support import parameters as p
+from .support.algorithm import Algorithm
+from .support.mapping import deliver_map, map_parameters, surface
+
+if TYPE_CHECKING:
+    from .support.run import Run
+
+METHODS = (
+    "Mahalanobis, each class's own covariance",
+    "Mahalanobis, pooled covariance",
+    "Mahalanobis corrected for class spread (maximum likelihood)",
+    "Minimum distance",
+)
+
+
+class Classify(Algorithm):
+    """Maps decay by colour, from a few example polygons.
+
+    Each pixel goes to the class whose examples it resembles most. Draw examples of every kind of surface, also of
+    sound surface, or it will be counted as decay.
+
+    Colour alone cannot tell white paint from bare plaster, or shadow from black crust: look at the map before you
+    use its figures.
+    """
+
+    title = "Classify by colour (Mahalanobis)"
+    section = "Classify"
+    keywords = "supervised, classification, mahalanobis, maximum likelihood, lacuna, paint loss, colour"
+
+    def declare(self) -> Iterator[Any]:
+        yield p.photo()
+        yield from p.training()
+        text = (
+            "The plain Mahalanobis distance favours the most varied class, usually sound surface, and finds too "
+            "little decay. The default corrects that."
+        )
+        yield p.advanced(p.choice("METHOD", "Method", text, METHODS, default=2))
+        text = (
+            "Pixels that resemble no class stay unclassified. With 0.999, one in a thousand true members of a class is "
+            "rejected too (a chi-square probability). 0 classifies every pixel."
+        )
+        yield p.advanced(p.number("REJECT", "Rejection limit", text, 0.0, 0.0, 1.0))
+        yield p.not_decay()
+        yield p.fill()
+        yield from map_parameters(min_pixels=20)
+
+    def perform(self, run: Run) -> None:
+        from ..core.classify.colour import ColourClassifier, colours_at
+        from ..core.classify.gaussians import Gaussians, Method
+        from ..core.classify.training import Training
+        from ..core.maps.legend import split_names
+        from ..core.maps.making import Draft
+
+        opening, sampling, mapping = run.job.stages(1, 1, 18)
+        file = run.raster()
+        area = surface(run, file.grid)
+        shapes = run.shapes("TRAINING", file.grid, "CLASS_FIELD") or []
+        training = Training.of(shapes, file.grid, run.job, split_names(run.text("NOT_DECAY")))
+        photo = run.photo(file, opening)
+        samples = training.sample(photo, colours_at, sampling)
+        gaussians = Gaussians.fit(samples.features, samples.code, Method(run.choice("METHOD")), run.real("REJECT"))
+        deliver_map(
+            run,
+            Draft.classifying(photo, ColourClassifier(gaussians.classify), training.legend, run.record()),
+            area,
+            mapping,
+        )

@@ -1,0 +1,34 @@
+"""The Decay Map branch of the Processing Toolbox."""
+
+from __future__ import annotations
+
+from qgis.core import QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from .classify import Classify
+from .sample import Sample
+from .scale import Scale
+from .support.algorithm import ICONS
+
+ALGORITHMS = (Sample, Scale, Classify)
+
+
+class Provider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "decaymap"
+
+    def name(self) -> str:
+        return "Decay Map"
+
+    def svgIconPath(self) -> str:
+        return str(ICONS / "decaymap.svg")
+
+    def icon(self) -> QIcon:
+        return QIcon(self.svgIconPath())
+
+    def supportedOutputRasterLayerExtensions(self) -> list[str]:
+        return ["tif", "tiff"]
+
+    def loadAlgorithms(self) -> None:
+        for algorithm in ALGORITHMS:
+            self.addAlgorithm(algorithm())

@@ -1,0 +1,1 @@
+"""What the algorithms share: parameters, reading inputs, writing and styling outputs."""

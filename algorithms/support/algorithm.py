@@ -1,0 +1,93 @@
+"""The base of every algorithm. It loads with QGIS alone: the numerical packages are imported only by a run."""
+
+from __future__ import annotations
+
+import html
+import inspect
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingOutputDefinition,
+    QgsProcessingParameterDefinition,
+)
+from qgis.PyQt.QtGui import QIcon
+
+from ...core.errors import DecayMapError
+
+if TYPE_CHECKING:
+    from .run import Run
+
+ICONS = Path(__file__).parents[2] / "icons"
+
+
+class Algorithm(QgsProcessingAlgorithm):
+    """A subclass's name in lower case is the algorithm's id, and its docstring is the help."""
+
+    title: ClassVar[str]
+    section: ClassVar[str]
+    keywords: ClassVar[str]
+
+    def declare(self) -> Iterable[QgsProcessingParameterDefinition | QgsProcessingOutputDefinition]:
+        raise NotImplementedError
+
+    def perform(self, run: Run) -> None:
+        raise NotImplementedError
+
+    def name(self) -> str:
+        return type(self).__name__.lower()
+
+    def displayName(self) -> str:
+        return self.title
+
+    def group(self) -> str:
+        return self.section
+
+    def groupId(self) -> str:
+        return self.section.lower()
+
+    def tags(self) -> list[str]:
+        return self.keywords.split(", ")
+
+    def svgIconPath(self) -> str:
+        return str(ICONS / f"{self.groupId()}.svg")
+
+    def icon(self) -> QIcon:
+        return QIcon(self.svgIconPath())
+
+    def paragraphs(self) -> list[str]:
+        return [" ".join(paragraph.split()) for paragraph in inspect.cleandoc(self.__doc__ or "").split("\n\n")]
+
+    def shortDescription(self) -> str:
+        return self.paragraphs()[0]
+
+    def shortHelpString(self) -> str:
+        details = [
+            f"<b>{html.escape(p.description())}.</b> {html.escape(p.help())}" for p in self.parameterDefinitions()
+        ]
+        return "\n".join([*map(html.escape, self.paragraphs()), *details])
+
+    def createInstance(self) -> Algorithm:
+        return type(self)()
+
+    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
+        for item in self.declare():
+            (self.addOutput if isinstance(item, QgsProcessingOutputDefinition) else self.addParameter)(item)
+
+    def processAlgorithm(
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback | None
+    ) -> dict[str, Any]:
+        from .run import Run
+
+        try:
+            with Run.started(self, parameters, context, feedback or QgsProcessingFeedback()) as run:
+                self.perform(run)
+            return run.results
+        except DecayMapError as error:
+            sentence = str(error)
+        raise QgsProcessingException(sentence)  # outside the handler, or QGIS 3.22 would show the chain of causes

@@ -1,0 +1,35 @@
+"""Small questions about QGIS layers and their values."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from qgis.core import QgsCoordinateReferenceSystem, QgsMapLayer, QgsProviderRegistry
+from qgis.PyQt.QtCore import QVariant
+
+
+def as_text(value: object) -> str:
+    """An attribute as text: empty for null, and 7 for 7.0."""
+    if value is None or isinstance(value, QVariant) and value.isNull() or value != value:
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def is_on_earth(crs: QgsCoordinateReferenceSystem) -> bool:
+    """Local, missing and placeholder CRSs all mean the wall's own plane, and nothing is reprojected to or from it."""
+    wkt = crs.toWkt()
+    return (
+        crs.isValid()
+        and not wkt.startswith(("LOCAL_CS", "ENGCRS"))
+        and "undefined" not in wkt.partition(",")[0].lower()
+    )
+
+
+def source_file(layer: QgsMapLayer) -> Path | None:
+    path = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("path")
+    return Path(path) if path and Path(path).exists() else None
+
+
+def table_name(layer: QgsMapLayer) -> str:
+    """The layer's table in a GeoPackage; empty where the source names none."""
+    return as_text(QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("layerName"))

@@ -1,0 +1,81 @@
+"""The parameters and outputs of every algorithm that makes a class map, and the steps that deliver them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import QgsProcessingOutputNumber
+
+from . import parameters as p
+
+if TYPE_CHECKING:
+    from ...core.geometry.runs import Runs
+    from ...core.job import Job
+    from ...core.maps.making import Draft
+    from ...core.raster.grid import Grid
+    from .run import Run
+
+
+def map_parameters(min_pixels: int, confidence: bool = True) -> Iterator[Any]:
+    yield p.features(
+        "AREA", "Area to survey", "Only the surface inside these polygons is mapped and counted.", optional=True
+    )
+    yield p.features(
+        "EXCLUDE", "Parts to leave out", "Windows, pipes, scaffolding: they count as not surveyed.", optional=True
+    )
+    text = "Smaller patches join their surroundings, in map, polygons and totals alike. 0 keeps them all."
+    yield p.advanced(p.number("MIN_PIXELS", "Smallest patch (pixels)", text, min_pixels, 0, 1_000_000))
+    yield p.units()
+    yield p.raster_output("OUTPUT", "Class map", "A GeoTIFF with the class of every pixel.")
+    yield p.layer_output(
+        "POLYGONS", "Decay polygons", "Each patch of decay with its area, perimeter, width and height.", p.POLYGONS
+    )
+    yield p.layer_output(
+        "STATISTICS", "Statistics", "For each class its area, share of the surveyed surface and patches.", p.TABLE
+    )
+    if confidence:
+        text = "How sure the method is of each pixel, from 0 to 100, before small patches are removed."
+        yield p.raster_output("CONFIDENCE", "Confidence", text, by_default=False)
+    yield QgsProcessingOutputNumber("PERCENT_DECAYED", "Share decayed (%)")
+
+
+def surface(run: Run, grid: Grid) -> Runs | None:
+    """The surface to survey. Ask for it early: it logs the scale, and refuses polygons that miss the image."""
+    from ...core.maps.surface import surface_to_survey
+
+    grid.log_scale(run.job)
+    return surface_to_survey(grid, run.shapes("AREA", grid), run.shapes("EXCLUDE", grid), run.job)
+
+
+def deliver_map(run: Run, draft: Draft, area: Runs | None, job: Job, effort: float = 1) -> None:
+    """Write OUTPUT, POLYGONS, STATISTICS and CONFIDENCE. `effort` is the painting's, against a colour lookup's."""
+    from ...core.maps.classmap import ClassMap
+    from ...core.maps.making import write_map
+    from ...core.maps.totals import POLYGON_COLUMNS, Totals, measure
+    from . import styles
+
+    outputs, min_pixels = run.outputs, run.integer("MIN_PIXELS")
+    mapping, measuring = job.stages(
+        effort + (min_pixels > 1), 2 * outputs.wants("POLYGONS") + outputs.wants("STATISTICS") / 2
+    )
+    path = outputs.path("OUTPUT")
+    confidence = outputs.path("CONFIDENCE") if outputs.wants("CONFIDENCE") else None
+    totals = Totals(
+        draft.grid,
+        draft.legend,
+        write_map(draft, path, mapping, surface=area, min_pixels=min_pixels, confidence=confidence),
+    )
+    outputs.style("OUTPUT", styles.class_map(totals.classes))
+    outputs.style("CONFIDENCE", styles.confidence)
+    if outputs.wants("POLYGONS") or outputs.wants("STATISTICS"):
+        with ClassMap.open(path) as class_map:
+            if outputs.wants("POLYGONS"):
+                look = styles.hatched(draft.legend.decay)
+                with outputs.layer("POLYGONS", POLYGON_COLUMNS, "MultiPolygon", draft.grid.crs, look) as add:
+                    totals = measure(class_map, measuring, add)
+            else:
+                totals = measure(class_map, measuring)
+        outputs.table("STATISTICS", totals.table())
+    totals.log(job)
+    run.results["PERCENT_DECAYED"] = totals.percent_decayed

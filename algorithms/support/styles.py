@@ -1,0 +1,99 @@
+"""How results look in QGIS."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from qgis.core import (
+    QgsCategorizedSymbolRenderer,
+    QgsColorRampShader,
+    QgsFillSymbol,
+    QgsLinePatternFillSymbolLayer,
+    QgsLineSymbol,
+    QgsPalettedRasterRenderer,
+    QgsRasterLayer,
+    QgsRasterShader,
+    QgsRendererCategory,
+    QgsSingleBandPseudoColorRenderer,
+    QgsSingleSymbolRenderer,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtGui import QColor
+
+from ...core.maps.legend import MapClass
+
+Style = Callable[[Any], None]
+
+OVERLAY_ALPHA = 120
+
+
+def class_map(classes: Sequence[MapClass]) -> Style:
+    """Decay in its colours over the photo; sound surface is in the legend, but transparent."""
+
+    def apply(layer: QgsRasterLayer) -> None:
+        entries = [
+            QgsPalettedRasterRenderer.Class(entry.code, QColor(*entry.rgb, OVERLAY_ALPHA * entry.is_shown), entry.name)
+            for entry in classes
+        ]
+        layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), 1, entries))
+
+    return apply
+
+
+def confidence(layer: QgsRasterLayer) -> None:
+    """Doubtful places glow; sure ones let the photo through."""
+    stops = ((50, QColor(213, 94, 0, 230)), (75, QColor(240, 228, 66, 170)), (100, QColor(255, 255, 255, 0)))
+    ramp = QgsColorRampShader(50, 100)
+    ramp.setColorRampItemList([QgsColorRampShader.ColorRampItem(value, colour, f"{value}%") for value, colour in stops])
+    shader = QgsRasterShader(50, 100)
+    shader.setRasterShaderFunction(ramp)
+    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), 1, shader)
+    renderer.setClassificationMin(50)
+    renderer.setClassificationMax(100)
+    layer.setRenderer(renderer)
+
+
+def hatch_symbol(entry: MapClass, tint_alpha: int = 0) -> QgsFillSymbol:
+    colour, hatch = QColor(*entry.rgb), entry.hatch
+    tint = ",".join(map(str, (*entry.rgb, tint_alpha)))
+    symbol = QgsFillSymbol.createSimple(
+        {"color": tint, "outline_color": colour.darker(130).name(), "outline_width": "0.25"}
+    )
+    for angle in hatch.angles if entry.decay else ():
+        lines = QgsLinePatternFillSymbolLayer()
+        lines.setLineAngle(angle)
+        lines.setDistance(hatch.spacing_mm)
+        dashes = {"use_custom_dash": str(int(hatch.dashed)), "customdash": "1;0.8", "capstyle": "flat"}
+        lines.setSubSymbol(QgsLineSymbol.createSimple({"color": colour.darker(150).name(), "width": "0.22", **dashes}))
+        symbol.appendSymbolLayer(lines)
+    return symbol
+
+
+def hatched(classes: Sequence[MapClass], tint_alpha: int = 0) -> Style:
+    """Polygons by their `class` field."""
+
+    def apply(layer: QgsVectorLayer) -> None:
+        categories = [QgsRendererCategory(entry.name, hatch_symbol(entry, tint_alpha), entry.name) for entry in classes]
+        layer.setRenderer(QgsCategorizedSymbolRenderer("class", categories))
+
+    return apply
+
+
+def outlined(colour: str) -> Style:
+    def apply(layer: QgsVectorLayer) -> None:
+        symbol = QgsFillSymbol.createSimple({"style": "no", "outline_color": colour, "outline_width": "0.3"})
+        layer.setRenderer(QgsSingleSymbolRenderer(symbol))
+
+    return apply
+
+
+def hidden(style: Style) -> Style:
+    """The layer is loaded unticked."""
+
+    def apply(layer: Any) -> None:
+        style(layer)
+        if layer.project() and (node := layer.project().layerTreeRoot().findLayer(layer)):
+            node.setItemVisibilityChecked(False)
+
+    return apply

@@ -1,0 +1,1 @@
+"""Photos in, better photos out."""

@@ -1,0 +1,1 @@
+"""A generated façade whose decay is known to the pixel."""

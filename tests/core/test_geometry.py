@@ -1,0 +1,126 @@
+"""Runs, patches and outlines on seeded random patterns, against scipy, GDAL and GEOS."""
+
+import json
+
+import numpy as np
+import pytest
+from decaymap.core.geometry.outlines import trace
+from decaymap.core.geometry.patches import find_patches
+from decaymap.core.geometry.runs import Runs
+from decaymap.core.geometry.shapes import Shape, cover
+from decaymap.core.job import Job, Window, windows
+from decaymap.core.maps.cleanup import without_specks
+from decaymap.core.raster.grid import Grid
+from qgis.core import QgsGeometry
+from rasterio.features import rasterize
+from rasterio.transform import Affine
+from scipy import ndimage
+
+EIGHT = np.ones((3, 3))
+
+
+def pattern(seed, most=70):
+    random = np.random.default_rng(seed)
+    shape, classes = random.integers(1, most, 2), random.integers(1, 6)
+    fields = ndimage.gaussian_filter(random.random((classes + 1, *shape)), (0, *[random.choice([0, 0.7, 2])] * 2))
+    return fields.argmax(0).astype(np.uint8)
+
+
+def patch_sizes(codes):
+    return sorted(
+        (code, size)
+        for code in np.unique(codes[codes > 0])
+        for size in np.bincount(ndimage.label(codes == code, EIGHT)[0].ravel())[1:]
+    )
+
+
+def patches_of(codes, tile_size):
+    return list(find_patches(lambda window: codes[window.slices], codes.shape, range(256), Job(tile_size=tile_size)))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_patches_are_those_that_scipy_labels_in_an_order_that_ignores_the_tiles(seed):
+    codes = pattern(seed)
+    small, large = ([pair for p in patches_of(codes, size) for pair in zip(p.code, p.pixels)] for size in (8, 1024))
+    assert small == large
+    assert sorted(small) == patch_sizes(codes)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_outlines_are_valid_and_cover_exactly_their_pixels(seed):
+    codes, random = pattern(seed), np.random.default_rng(seed)
+    transform = Affine.translation(*random.uniform(-99, 99, 2)) * Affine.rotation(random.choice([0, 33, 90]))
+    grid = Grid(codes.shape, transform * Affine.scale(0.002, random.choice([-0.002, 0.003])), unit_m=1)
+    redrawn = np.zeros_like(codes)
+    for patches in filter(len, patches_of(codes, 16)):
+        outlines = trace(patches.runs)
+        for wkb, code, pixels in zip(outlines.wkb(grid.to_map(outlines.corners)), patches.code, patches.pixels):
+            geometry = QgsGeometry()
+            geometry.fromWkb(wkb)
+            assert geometry.isGeosValid()
+            assert geometry.area() == pytest.approx(pixels * grid.pixel_m2, rel=1e-5)
+            redrawn += rasterize(
+                [(json.loads(geometry.asJson()), int(code))], codes.shape, transform=grid.transform, dtype="uint8"
+            )
+    assert (redrawn == codes).all()
+
+
+def test_perimeters_are_true_for_rectangles_and_discs():
+    y, x = np.mgrid[:200, :300]
+    for mask, truth in (((x < 40) & (y < 25), 130), (np.hypot(x - 150, y - 100) < 80, 2 * np.pi * 80)):
+        (perimeter,) = trace(
+            Runs.of(mask.view(np.uint8)).valued(np.zeros(len(Runs.of(mask.view(np.uint8))), int))
+        ).perimeters(Grid(mask.shape))
+        assert perimeter == pytest.approx(truth, rel=0.02)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_polygons_cover_what_gdal_burns(seed):
+    random = np.random.default_rng(seed)
+    grid = Grid((60, 80), Affine.rotation(random.uniform(0, 90)) * Affine.scale(2, -3))
+    corners = grid.to_map(random.uniform(-20, 100, (7, 2))).tolist()
+    geometry = {"type": "Polygon", "coordinates": [[*corners, corners[0]]]}
+    ours = cover([Shape(geometry)], grid).union().mask(Window(0, 0, 60, 80))
+    assert (ours != rasterize([geometry], grid.shape, transform=grid.transform)).sum() <= 1
+
+
+def test_shapes_that_meet_on_pixel_centres_share_no_pixel_and_miss_none():
+    grid = Grid((20, 20), Affine.identity())
+    rings = (
+        [(0, 0), (20, 20), (0, 20)],
+        [(0, 0), (20, 0), (20, 10.5), (10.5, 10.5)],
+        [(10.5, 10.5), (20, 10.5), (20, 20)],
+    )
+    runs = cover([Shape({"type": "Polygon", "coordinates": [ring]}) for ring in rings], grid)
+    assert runs.length.sum() == runs.union().length.sum() == 400
+
+
+def cleaned(codes, min_pixels, tile_size):
+    result = np.empty_like(codes)
+    for window in windows(codes.shape, tile_size, tile_size):
+        result[window.slices] = without_specks(lambda part: codes[part.slices], codes.shape, window, min_pixels)
+    return result
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_clean_up_ignores_the_tiles_and_leaves_large_patches_and_gaps_alone(seed):
+    codes, min_pixels = pattern(seed, most=220), (5, 40, 300)[seed % 3]
+    result = cleaned(codes, min_pixels, 1024)
+    assert (cleaned(codes, min_pixels, 48) == result).all()
+    assert ((result == 0) == (codes == 0)).all()
+    for code in np.unique(codes[codes > 0]):
+        labels = ndimage.label(codes == code, EIGHT)[0]
+        assert (result[(np.bincount(labels.ravel()) >= min_pixels)[labels] & (labels > 0)] == code).all()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_speck_is_left_beside_a_large_patch(seed):
+    codes = np.pad(pattern(seed) + 1, 4, constant_values=1)
+    assert min(size for _, size in patch_sizes(cleaned(codes, 30, 32))) >= 30
+
+
+def test_a_speck_joins_the_neighbour_with_the_longest_border():
+    codes = np.ones((20, 20), np.uint8)
+    codes[:, 10:], codes[5:8, 9:13] = 2, 3
+    assert (cleaned(codes, 13, 1024)[5:8, 9:13] == 2).all()
+    assert (cleaned(codes, 12, 1024) == codes).all()

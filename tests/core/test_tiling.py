@@ -1,0 +1,48 @@
+"""No result depends on the size of the tiles or the number of threads."""
+
+import numpy as np
+import pytest
+from decaymap.core.classify.colour import ColourClassifier, colours_at
+from decaymap.core.classify.gaussians import Gaussians, Method
+from decaymap.core.classify.training import Training
+from decaymap.core.geometry.shapes import Shape
+from decaymap.core.job import Job
+from decaymap.core.maps.classmap import ClassMap, Record
+from decaymap.core.maps.making import Draft, write_map
+from decaymap.core.maps.totals import measure
+from decaymap.core.raster.orthophoto import Orthophoto
+from walls import read, save_raster
+
+JOBS = (Job(tile_size=1024, threads=1), Job(tile_size=100, threads=3))
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "uint16"])
+def test_map_confidence_polygons_and_statistics(tmp_path, sample, dtype):
+    bands = read(sample.photo)[:, 300:900, :700].astype(dtype) * np.array(257 if dtype == "uint16" else 1, dtype)
+    path = save_raster(tmp_path / "part.tif", bands, photometric="RGB", alpha="YES")
+    stripes = [[(x, 0.5), (x + 0.1, 0.5), (x + 0.1, -0.5), (x, -0.5)] for x in (0.1, 0.5, 0.9)]
+    shapes = [Shape({"type": "Polygon", "coordinates": [ring]}, name) for ring, name in zip(stripes, "abc")]
+    outcomes = []
+    for job in JOBS:
+        with Orthophoto.open(path, job=job) as photo:
+            training = Training.of(shapes, photo.grid, job)
+            samples = training.sample(photo, colours_at, job)
+            classifier = ColourClassifier(
+                Gaussians.fit(samples.features, samples.code, Method.MAXIMUM_LIKELIHOOD).classify
+            )
+            draft = Draft.classifying(photo, classifier, training.legend, Record())
+            write_map(draft, tmp_path / "map.tif", job, min_pixels=25, confidence=tmp_path / "confidence.tif")
+        tables = []
+        with ClassMap.open(tmp_path / "map.tif") as class_map:
+            totals = measure(class_map, job, tables.append)
+        polygons = [pair for table in tables for pair in zip(table.rows, table.shapes)]
+        outcomes.append(
+            (
+                read(tmp_path / "map.tif").tobytes(),
+                read(tmp_path / "confidence.tif").tobytes(),
+                polygons,
+                totals.table(),
+            )
+        )
+    assert len(outcomes[0][2]) > 20
+    assert outcomes[0] == outcomes[1]
