@@ -6,11 +6,13 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .classify import Classify
+from .dehaze import Dehaze
 from .sample import Sample
 from .scale import Scale
 from .support.algorithm import ICONS
+from .support.model import MODELS, ShippedModel
 
-ALGORITHMS = (Sample, Scale, Classify)
+ALGORITHMS = (Sample, Scale, Dehaze, Classify)
 
 
 class Provider(QgsProcessingProvider):
@@ -32,3 +34,5 @@ class Provider(QgsProcessingProvider):
     def loadAlgorithms(self) -> None:
         for algorithm in ALGORITHMS:
             self.addAlgorithm(algorithm())
+        for path in sorted(MODELS.glob("*.model3")):
+            self.addAlgorithm(ShippedModel(path))

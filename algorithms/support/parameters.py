@@ -126,3 +126,7 @@ def not_decay() -> Parameter:
         "If empty: sound, joint, shadow, patina and their usual synonyms."
     )
     return advanced(words("NOT_DECAY", "Classes that are not decay", text))
+
+
+def report(text: str, name: str = "REPORT") -> Parameter:
+    return file_output(name, "Report", text, "HTML files (*.html)")

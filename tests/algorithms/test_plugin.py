@@ -12,7 +12,7 @@ def algorithms():
 def test_every_algorithm_has_an_icon_tags_and_help_for_each_parameter():
     for algorithm in algorithms():
         assert not algorithm.icon().pixmap(16).isNull()
-        assert algorithm.tags() or algorithm.groupId() == "models"
+        assert algorithm.tags()
         assert len(algorithm.shortHelpString()) > 100
         assert all(parameter.help() for parameter in algorithm.parameterDefinitions()), algorithm.id()
 

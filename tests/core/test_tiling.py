@@ -10,6 +10,8 @@ from decaymap.core.job import Job
 from decaymap.core.maps.classmap import ClassMap, Record
 from decaymap.core.maps.making import Draft, write_map
 from decaymap.core.maps.totals import measure
+from decaymap.core.prepare.dehazing import Dehazer
+from decaymap.core.prepare.veil import Settings
 from decaymap.core.raster.orthophoto import Orthophoto
 from walls import read, save_raster
 
@@ -46,3 +48,16 @@ def test_map_confidence_polygons_and_statistics(tmp_path, sample, dtype):
         )
     assert len(outcomes[0][2]) > 20
     assert outcomes[0] == outcomes[1]
+
+
+@pytest.mark.parametrize("low_light", [False, True])
+def test_dehazing(tmp_path, sample, low_light):
+    bands = read(sample.photo)[:, :900, :900]
+    bands[:3] = bands[:3] // 3 + (0 if low_light else 120)
+    path, results = save_raster(tmp_path / "part.tif", bands), []
+    for job in JOBS:
+        with Orthophoto.open(path, job=job) as photo:
+            Dehazer.prepare(photo, Settings(low_light), job).write(tmp_path / "out.tif", job)
+        results.append(read(tmp_path / "out.tif"))
+    assert (results[0] != bands).mean() > 0.3
+    assert (results[0] == results[1]).all()
