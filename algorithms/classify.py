@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from .support import parameters as p
 from .support.algorithm import Algorithm
-from .support.mapping import deliver_map, map_parameters, surface
+from .support.learning import Lesson, learner_parameters
 
 if TYPE_CHECKING:
     from .support.run import Run
@@ -17,6 +17,7 @@ METHODS = (
     "Mahalanobis, pooled covariance",
     "Mahalanobis corrected for class spread (maximum likelihood)",
     "Minimum distance",
+    "Colour mixtures",
 )
 
 
@@ -26,8 +27,8 @@ class Classify(Algorithm):
     Each pixel goes to the class whose examples it resembles most. Draw examples of every kind of surface, also of
     sound surface, or it will be counted as decay.
 
-    Colour alone cannot tell white paint from bare plaster, or shadow from black crust: look at the map before you
-    use its figures.
+    Colour alone cannot tell white paint from bare plaster, or shadow from black crust: for those, use “Classify by
+    colour and texture”. Look at the map before you use its figures.
     """
 
     title = "Classify by colour (Mahalanobis)"
@@ -39,7 +40,7 @@ class Classify(Algorithm):
         yield from p.training()
         text = (
             "The plain Mahalanobis distance favours the most varied class, usually sound surface, and finds too "
-            "little decay. The default corrects that."
+            "little decay. The default corrects that. Colour mixtures suit a class of many colours, such as a painting."
         )
         yield p.advanced(p.choice("METHOD", "Method", text, METHODS, default=2))
         text = (
@@ -47,28 +48,14 @@ class Classify(Algorithm):
             "rejected too (a chi-square probability). 0 classifies every pixel."
         )
         yield p.advanced(p.number("REJECT", "Rejection limit", text, 0.0, 0.0, 1.0))
-        yield p.not_decay()
-        yield p.fill()
-        yield from map_parameters(min_pixels=20)
+        yield from learner_parameters(min_pixels=20)
 
     def perform(self, run: Run) -> None:
-        from ..core.classify.colour import ColourClassifier, colours_at
-        from ..core.classify.gaussians import Gaussians, Method
-        from ..core.classify.training import Training
-        from ..core.maps.legend import split_names
-        from ..core.maps.making import Draft
+        from ..core.classify.colour import ColourClassifier
+        from ..core.classify.gaussians import Method
 
         opening, sampling, mapping = run.job.stages(1, 1, 18)
-        file = run.raster()
-        area = surface(run, file.grid)
-        shapes = run.shapes("TRAINING", file.grid, "CLASS_FIELD") or []
-        training = Training.of(shapes, file.grid, run.job, split_names(run.text("NOT_DECAY")))
-        photo = run.photo(file, opening)
-        samples = training.sample(photo, colours_at, sampling)
-        gaussians = Gaussians.fit(samples.features, samples.code, Method(run.choice("METHOD")), run.real("REJECT"))
-        deliver_map(
-            run,
-            Draft.classifying(photo, ColourClassifier(gaussians.classify), training.legend, run.record()),
-            area,
-            mapping,
-        )
+        lesson, training = Lesson.from_polygons(run, opening)
+        method, keep = Method(run.choice("METHOD")), run.real("REJECT")
+        samples = training.sample(lesson.photo, ColourClassifier.describe, sampling)
+        lesson.deliver(samples, lambda chosen, _: ColourClassifier.fit(chosen, method, keep), mapping)

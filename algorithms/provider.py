@@ -5,14 +5,17 @@ from __future__ import annotations
 from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
+from .accuracy import Accuracy
+from .applymodel import ApplyModel
 from .classify import Classify
+from .classifytexture import ClassifyTexture
 from .dehaze import Dehaze
 from .sample import Sample
 from .scale import Scale
 from .support.algorithm import ICONS
 from .support.model import MODELS, ShippedModel
 
-ALGORITHMS = (Sample, Scale, Dehaze, Classify)
+ALGORITHMS = (Sample, Scale, Dehaze, Classify, ClassifyTexture, ApplyModel, Accuracy)
 
 
 class Provider(QgsProcessingProvider):

@@ -1,4 +1,4 @@
-"""Matrix products for tiles."""
+"""Arithmetic on features x pixels, as the classifiers need it for tiles."""
 
 from __future__ import annotations
 
@@ -27,3 +27,18 @@ def product(weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
         rest[:, : count - whole] = columns[:, whole:]
         result[:, whole:] = (weights @ rest)[:, : count - whole]
     return result
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    """Probabilities along the first axis."""
+    shares = np.maximum(scores - scores.max(0), np.float32(-60))  # tinier numbers are very slow to work with
+    np.exp(shares, out=shares)
+    shares /= shares.sum(0)
+    return shares
+
+
+def decided(scores: np.ndarray, probabilities: np.ndarray | None) -> np.ndarray:
+    """A classifier's layers: the best score's place, from 1, and if probabilities are given the best in percent."""
+    codes = np.arange(1, len(scores) + 1, dtype=np.uint8).reshape(-1, *[1] * (scores.ndim - 1))
+    winner = ((scores == scores.max(0)) * codes).max(0)  # several times faster than argmax
+    return winner[None] if probabilities is None else np.array([winner, 100 * probabilities.max(0) + 0.5], np.uint8)

@@ -39,14 +39,19 @@ def halved(image: np.ndarray) -> np.ndarray:
 
 def enlarged(coarse: np.ndarray, factor: int, rows: slice, columns: slice) -> np.ndarray:
     """Some rows and columns of a bilinear enlargement."""
+    steps = []
     for axis, span in ((-1, columns), (-2, rows)):
-        place = np.clip((np.arange(span.start, span.stop) + 0.5) / factor - 0.5, 0, coarse.shape[axis] - 1)
+        last = coarse.shape[axis] - 1
+        place = np.clip((np.arange(span.start, span.stop) + 0.5) / factor - 0.5, 0, last)
         before = place.astype(int)
-        first, last = before[0], before[-1]
-        values = coarse.take(np.minimum(np.arange(first, last + 2), coarse.shape[axis] - 1), axis)
-        coarse = np.diff(values, axis=axis).take(before - first, axis)
-        coarse *= (place - before).astype(np.float32).reshape(-1, *[1] * (-1 - axis))
-        coarse += values.take(before - first, axis)
+        steps.append((axis, before - before[0], (place - before).astype(np.float32).reshape(-1, *[1] * (-1 - axis))))
+        coarse = coarse[(..., slice(before[0], before[-1] + 2), *[slice(None)] * (-1 - axis))]
+    for axis, before, weight in steps:
+        values = coarse.take(before, axis)
+        coarse = coarse.take(before + 1, axis, mode="clip")
+        coarse -= values
+        coarse *= weight
+        coarse += values
     return coarse
 
 
@@ -72,3 +77,15 @@ def with_gaps_filled(image: np.ndarray, valid: np.ndarray, levels: int = 4) -> n
 def luminance(rgb: np.ndarray) -> np.ndarray:
     """The Y of YCbCr."""
     return rgb[0] * np.float32(0.299) + rgb[1] * np.float32(0.587) + rgb[2] * np.float32(0.114)
+
+
+def local_binary_patterns(grey: np.ndarray) -> np.ndarray:
+    """For each pixel, one bit for each of its eight neighbours, clockwise: is it at least as bright? (Ojala)"""
+    line, columns = np.ascontiguousarray(grey).reshape(-1), grey.shape[-1]
+    reach = columns + 1
+    patterns = np.zeros(line.shape, np.uint8)
+    inner = patterns[reach:-reach]
+    for step in (-reach, -columns, 1 - columns, 1, reach, columns, columns - 1, -1):
+        inner += inner
+        inner += (line[reach + step : len(line) - reach + step] >= line[reach:-reach]).view(np.uint8)
+    return patterns.reshape(grey.shape)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .run import Run
 
 
-def map_parameters(min_pixels: int, confidence: bool = True) -> Iterator[Any]:
+def map_parameters(min_pixels: int | None, confidence: bool = True) -> Iterator[Any]:
     yield p.features(
         "AREA", "Area to survey", "Only the surface inside these polygons is mapped and counted.", optional=True
     )
@@ -48,14 +48,16 @@ def surface(run: Run, grid: Grid) -> Runs | None:
     return surface_to_survey(grid, run.shapes("AREA", grid), run.shapes("EXCLUDE", grid), run.job)
 
 
-def deliver_map(run: Run, draft: Draft, area: Runs | None, job: Job, effort: float = 1) -> None:
+def deliver_map(
+    run: Run, draft: Draft, area: Runs | None, job: Job, effort: float = 1, min_pixels: int | None = None
+) -> None:
     """Write OUTPUT, POLYGONS, STATISTICS and CONFIDENCE. `effort` is the painting's, against a colour lookup's."""
     from ...core.maps.classmap import ClassMap
     from ...core.maps.making import write_map
     from ...core.maps.totals import POLYGON_COLUMNS, Totals, measure
     from . import styles
 
-    outputs, min_pixels = run.outputs, run.integer("MIN_PIXELS")
+    outputs, min_pixels = run.outputs, run.integer("MIN_PIXELS") if min_pixels is None else min_pixels
     mapping, measuring = job.stages(
         effort + (min_pixels > 1), 2 * outputs.wants("POLYGONS") + outputs.wants("STATISTICS") / 2
     )

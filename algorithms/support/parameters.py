@@ -130,3 +130,7 @@ def not_decay() -> Parameter:
 
 def report(text: str, name: str = "REPORT") -> Parameter:
     return file_output(name, "Report", text, "HTML files (*.html)")
+
+
+def class_map() -> Parameter:
+    return raster("INPUT", "Class map", "A class map made by Decay Map.")

@@ -29,7 +29,7 @@ from qgis.core import (
 from ...core.errors import Cancelled, UnreadableFile, UnusableInput, listed
 from ...core.geometry.shapes import Shape
 from ...core.job import Job
-from ...core.maps.classmap import LEGEND_TAG, Record
+from ...core.maps.classmap import LEGEND_TAG, ClassMap, Record
 from ...core.raster.file import RasterFile
 from ...core.raster.grid import Grid
 from ...core.raster.orthophoto import Orthophoto
@@ -104,6 +104,9 @@ class Run:
         if layer is None:
             raise UnreadableFile(f"“{Path(self.text(name)).name}” cannot be opened as a raster for {self.label(name)}.")
         return self.open(layer)
+
+    def class_map(self, name: str = "INPUT") -> ClassMap:
+        return ClassMap(self.raster(name), self.job.part(0, 0))
 
     def open(self, layer: QgsRasterLayer) -> RasterFile:
         path = source_file(layer)

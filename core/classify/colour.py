@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict
 
 import numpy as np
 
 from ..raster.orthophoto import Tile
+from .gaussians import Gaussians, Method
+from .training import Samples
 
 PixelRule = Callable[[np.ndarray, bool], np.ndarray]
 """From float32 bands x pixels, with white at 1, to codes and, if asked for, confidence."""
@@ -14,11 +17,11 @@ PixelRule = Callable[[np.ndarray, bool], np.ndarray]
 CHUNK = 32768  # pixels whose working arrays stay in the processor's cache
 
 
-def colours_at(tile: Tile, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    return Tile(tile.bands[:, rows, columns], tile.valid[rows, columns], tile.white).scaled()
+def chunks(count: int) -> Iterator[slice]:
+    return (slice(start, start + CHUNK) for start in range(0, count, CHUNK))
 
 
-class ColourClassifier:
+class ByColour:
     """Applies a rule to tiles. In 8-bit images each colour is worked out when first met, and looked up after that."""
 
     margin = 0
@@ -46,5 +49,33 @@ class ColourClassifier:
 
     def _computed(self, tile: Tile, with_confidence: bool) -> np.ndarray:
         bands, valid = tile.bands.reshape(len(tile.bands), -1), tile.valid.ravel()
-        chunks = (Tile(bands[:, n : n + CHUNK], valid[n : n + CHUNK], tile.white) for n in range(0, len(valid), CHUNK))
-        return np.concatenate([self._rule(chunk.scaled(), with_confidence) for chunk in chunks], axis=1)
+        parts = (Tile(bands[:, part], valid[part], tile.white) for part in chunks(len(valid)))
+        return np.concatenate([self._rule(part.scaled(), with_confidence) for part in parts], axis=1)
+
+
+class ColourClassifier(ByColour):
+    kind = "colour"
+
+    def __init__(self, gaussians: Gaussians) -> None:
+        super().__init__(gaussians.classify)
+        self.gaussians = gaussians
+
+    @staticmethod
+    def describe(tile: Tile, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return Tile(tile.bands[:, rows, columns], tile.valid[rows, columns], tile.white).scaled()
+
+    @classmethod
+    def fit(cls, samples: Samples, method: Method = Method.MAXIMUM_LIKELIHOOD, keep: float = 0) -> ColourClassifier:
+        return cls(Gaussians.fit(samples.features, samples.code, method, keep))
+
+    def predict(self, features: np.ndarray) -> np.ndarray:
+        return self._computed(Tile(features.T, np.ones(len(features), bool), 1), False)[0]
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return asdict(self.gaussians)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> ColourClassifier:
+        return cls(
+            Gaussians(*(arrays[name] for name in ("code", "mean", "whitener", "penalty")), float(arrays["limit"]))
+        )

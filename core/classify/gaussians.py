@@ -8,12 +8,13 @@ from enum import IntEnum
 import numpy as np
 from scipy import special
 
-from ..algebra import product
+from ..algebra import decided, product, softmax
 from ..maps.legend import UNCLASSIFIED
 
 # The least variance in any direction, in squared steps. The published formulas are only kept invertible. The default
 # also allows for JPEG, which flattens the colour noise inside the examples but not along edges.
 ROUNDING_VARIANCE, COMPRESSION_VARIANCE = 1 / 12, 2
+MOST_COMPONENTS = 4
 
 
 class Method(IntEnum):
@@ -21,13 +22,14 @@ class Method(IntEnum):
     POOLED = 1
     MAXIMUM_LIKELIHOOD = 2
     MINIMUM_DISTANCE = 3
+    MIXTURES = 4
 
 
 @dataclass(frozen=True)
 class Gaussians:
     """A pixel x goes to the code of the Gaussian with the least |whitener (x - mean)|² + penalty.
 
-    It is unclassified if every squared distance exceeds `limit`.
+    Codes count from 1 and are sorted. A pixel is unclassified if every squared distance exceeds `limit`.
     """
 
     code: np.ndarray
@@ -48,18 +50,22 @@ class Gaussians:
         scatters = np.array([(members - mean).T @ (members - mean) for members, mean in zip(classes, means)])
         freedom = np.array([max(len(members) - 1, 1) for members in classes])
         covariances, pooled = scatters / freedom[:, None, None], scatters.sum(0) / freedom.sum()
+        weights = np.ones(len(present))
         if method == Method.POOLED:
             covariances[:] = pooled
         elif method == Method.MINIMUM_DISTANCE:
-            covariances[:] = np.diag(
-                max(np.mean(np.diag(pooled) * step**2), ROUNDING_VARIANCE * step.max() ** 2) / step**2
-            )
+            variance = max(np.mean(np.diag(pooled) * step**2), ROUNDING_VARIANCE * step.max() ** 2)
+            covariances[:] = np.diag(variance / step**2)
+        elif method == Method.MIXTURES:
+            mixtures = [_mixture(members) for members in classes]
+            present = present.repeat([len(mixture[0]) for mixture in mixtures])
+            weights, means, covariances = map(np.concatenate, zip(*mixtures))
 
-        likelihood = method == Method.MAXIMUM_LIKELIHOOD
+        likelihood = method in (Method.MAXIMUM_LIKELIHOOD, Method.MIXTURES)
         variances, axes = np.linalg.eigh(covariances)
         variances = np.maximum(variances, COMPRESSION_VARIANCE if likelihood else ROUNDING_VARIANCE)
         whiteners = axes.transpose(0, 2, 1) / np.sqrt(variances)[..., None] / step
-        penalties = np.log(variances).sum(1) * likelihood
+        penalties = (np.log(variances).sum(1) - 2 * np.log(weights)) * likelihood
         dimensions = max(1, int((np.linalg.eigvalsh(pooled) > ROUNDING_VARIANCE / 100).sum()))
         limit = float(special.chdtri(dimensions, 1 - keep)) if keep else np.inf
         return cls(present, means * step, whiteners, penalties, limit)
@@ -72,18 +78,38 @@ class Gaussians:
         whitened *= whitened
         return whitened.sum(1)
 
+    def scores(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Minus twice the log likelihood of each class's best Gaussian, as classes x pixels; and who is rejected."""
+        scores = self.distances(columns)
+        rejected = scores.min(0) > self.limit if self.limit < np.inf else np.zeros(columns.shape[1], bool)
+        scores += self.penalty.astype(np.float32)[:, None]
+        if len(self.code) > self.code[-1]:
+            scores = np.array([part.min(0) for part in np.split(scores, np.flatnonzero(np.diff(self.code)) + 1)])
+        return scores, rejected
+
+    def probabilities(self, columns: np.ndarray) -> np.ndarray:
+        return softmax(self.scores(columns)[0] * np.float32(-0.5))
+
     def classify(self, columns: np.ndarray, with_confidence: bool = False) -> np.ndarray:
         """Codes and, if asked for, the winning class's share of the likelihood in percent."""
-        scores = self.distances(columns)
-        rejected = scores.min(0) > self.limit if self.limit < np.inf else None
-        scores += self.penalty.astype(np.float32)[:, None]
-        best = scores.min(0)
-        layers = np.zeros((1 + with_confidence, columns.shape[1]), np.uint8)
-        owners = self.code.astype(np.uint8)[:, None]
-        layers[0] = ((scores == best) * owners).max(0)  # several times faster than argmin
-        if with_confidence:
-            likelihood = np.exp(np.maximum(best - scores, -100) / 2)
-            layers[1] = 100 * (likelihood * (owners == layers[0])).sum(0) / likelihood.sum(0) + 0.5
-        if rejected is not None:
+        scores, rejected = self.scores(columns)
+        scores *= np.float32(-0.5)
+        layers = decided(scores, softmax(scores) if with_confidence else None)
+        if rejected.any():
             layers[0, rejected], layers[1:, rejected] = UNCLASSIFIED, 0
         return layers
+
+
+def _mixture(members: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The weights, means and covariances of a few Gaussians that together describe one class."""
+    from sklearn.mixture import GaussianMixture  # only this method needs scikit-learn
+
+    chosen = np.random.default_rng(0).permutation(members.repeat(1 + (len(members) == 1), axis=0))[:4000]
+    count = int(
+        np.clip(min(len(chosen) // (10 * members.shape[1]), len(np.unique(chosen, axis=0))), 1, MOST_COMPONENTS)
+    )
+    # The default start, k-means, would launch a process to count the processor's cores.
+    mixture = GaussianMixture(
+        count, reg_covar=2 * COMPRESSION_VARIANCE, tol=3e-3, max_iter=500, init_params="k-means++", random_state=0
+    ).fit(chosen)
+    return mixture.weights_, mixture.means_, mixture.covariances_

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import UnusableInput, listed
-from ..geometry.runs import Runs
-from ..geometry.shapes import Shape, cover
+from ..geometry.labelled import Labelled
+from ..geometry.shapes import Shape
 from ..job import Job, Window
-from ..maps.legend import Legend, distinct_names
-from ..maps.vocabulary import name_key
+from ..maps.legend import Legend
 from ..raster.grid import Grid
 from ..raster.orthophoto import Orthophoto, Tile
 
@@ -35,57 +34,43 @@ class Samples:
     def __getitem__(self, which: np.ndarray) -> Samples:
         return Samples(self.features[which], self.rgb[which], self.code[which], self.polygon[which])
 
+    def balanced(self, per_class: int) -> Samples:
+        """Equally many pixels of each class, drawn so that a large polygon counts for less than its area."""
+        random, drawn = np.random.default_rng(0), []
+        _, polygon, sizes = np.unique(self.polygon, return_inverse=True, return_counts=True)
+        for code in np.unique(self.code):
+            own = np.flatnonzero(self.code == code)
+            weights = sizes[polygon[own]] ** -0.5
+            drawn.append(random.choice(own, per_class, p=weights / weights.sum()))
+        return self[np.concatenate(drawn)]
+
 
 @dataclass(frozen=True)
 class Training:
-    """Example polygons as runs, whose values index `codes` and `ids`."""
-
-    legend: Legend
-    runs: Runs
-    codes: np.ndarray
-    ids: np.ndarray
+    polygons: Labelled
 
     @classmethod
     def of(cls, shapes: Sequence[Shape], grid: Grid, job: Job, not_decay: Sequence[str] = ()) -> Training:
-        """Check the polygons against the image's grid. No pixel is read yet, so a refusal comes at once."""
-        if skipped := [shape.id for shape in shapes if not shape.name.strip() or not shape.parts]:
-            job.warn(f"Training features without a class or without a geometry are skipped: {listed(skipped)}.")
-        shapes = [shape for shape in shapes if shape.name.strip() and shape.parts]
-        legend = Legend.named(distinct_names(shape.name for shape in shapes), not_decay)
-        if len(legend) < 2:
-            found = f"only one class, “{legend.classes[0].name}”" if len(legend) else "no polygon with a class"
+        polygons = Labelled.of(shapes, grid, job, "training", not_decay)
+        if len(polygons.legend) < 2:
             raise UnusableInput(
-                f"The training layer has {found}. Draw examples of at least two classes, sound surface included."
+                f"The training layer has only one class, “{polygons.legend.classes[0].name}”. "
+                "Draw examples of at least two classes, sound surface included."
             )
-        if len(legend) == len(shapes) > 10:
-            job.warn("Every training polygon is a class of its own: check that the class field is not an id.")
-        code_of = {name_key(entry.name): entry.code for entry in legend}
-        codes = np.array([code_of[name_key(shape.name)] for shape in shapes], np.uint8)
-        ids = np.array([shape.id for shape in shapes])
+        _require_every_class(polygons.legend, polygons.codes[polygons.runs.value])
+        return cls(polygons)
 
-        runs = cover(shapes, grid)
-        if not len(runs):
-            raise UnusableInput(
-                "All training polygons lie outside the image: check that they were drawn on it, and their CRS."
-            )
-        if len(missing := np.delete(ids, runs.value)):
-            job.warn(f"Training polygons outside the image, or smaller than a pixel, are skipped: {listed(missing)}.")
-        disputed = Runs.joined([runs[codes[runs.value] == entry.code].union() for entry in legend]).covered_twice()
-        if len(disputed):
-            involved = ids[np.unique(runs.cut_to(disputed)[0].value)]
-            job.warn(
-                f"{disputed.length.sum():,} pixels claimed by two classes are left out: polygons {listed(involved)}."
-            )
-            runs = runs.outside(disputed)
-        _require_every_class(legend, codes[runs.value])
-        return cls(legend, runs, codes, ids)
+    @property
+    def legend(self) -> Legend:
+        return self.polygons.legend
 
     def sample(
         self, photo: Orthophoto, describe: Describer, job: Job, margin: int = 0, per_class: int = MOST_PER_CLASS
     ) -> Samples:
         positions, polygon = self._picked(min(per_class, MOST_IN_ALL // len(self.legend)))
-        rows, columns = np.divmod(positions, self.runs.stride)
-        cells = rows // GATHERING_CELL * self.runs.stride + columns // GATHERING_CELL
+        stride, ids = self.polygons.runs.stride, self.polygons.ids
+        rows, columns = np.divmod(positions, stride)
+        cells = rows // GATHERING_CELL * stride + columns // GATHERING_CELL
         order = np.argsort(cells, kind="stable")
 
         def gather(members: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -100,9 +85,9 @@ class Training:
 
         gathered = job.map(gather, np.split(order, np.flatnonzero(np.diff(cells[order])) + 1))
         features, rgb, found = map(np.concatenate, zip(*gathered))
-        if len(empty := self.ids[np.setdiff1d(polygon, found)]):
+        if len(empty := ids[np.setdiff1d(polygon, found)]):
             job.warn(f"Training polygons on empty parts of the image are skipped: {listed(empty)}.")
-        samples = Samples(features, rgb, self.codes[found], self.ids[found])
+        samples = Samples(features, rgb, self.polygons.codes[found], ids[found])
         _require_every_class(self.legend, samples.code)
         for entry in self.legend:
             own = samples.code == entry.code
@@ -115,19 +100,18 @@ class Training:
 
     def _picked(self, per_class: int) -> tuple[np.ndarray, np.ndarray]:
         """Pixel positions, each once, and their polygons. Large polygons are thinned; small ones keep every pixel."""
-        sizes = np.bincount(self.runs.value, self.runs.length, len(self.codes)).astype(np.int64)
+        runs, codes = self.polygons.runs, self.polygons.codes
+        sizes = np.bincount(runs.value, runs.length, len(codes)).astype(np.int64)
         quotas = sizes.copy()
         for entry in self.legend:
-            own = self.codes == entry.code
+            own = codes == entry.code
             quotas[own] = np.minimum(sizes[own], fair_share(sizes[own], per_class))
         polygon = np.repeat(np.arange(len(sizes)), quotas)
         nth = np.arange(len(polygon)) - (np.cumsum(quotas) - quotas)[polygon]
         # One pixel from each of equal stretches, at a place in it that does not fall into step with the rows.
         low, high = ((nth + end) * sizes[polygon] // quotas[polygon] for end in (0, 1))
         ranks = low + (nth * 0.6180339887 % 1 * (high - low)).astype(np.int64)
-        positions, first = np.unique(
-            self.runs.positions((np.cumsum(sizes) - sizes)[polygon] + ranks), return_index=True
-        )
+        positions, first = np.unique(runs.positions((np.cumsum(sizes) - sizes)[polygon] + ranks), return_index=True)
         return positions, polygon[first]
 
 

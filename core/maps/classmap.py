@@ -37,7 +37,7 @@ def map_layout(grid: Grid, legend: Legend, record: Record) -> Layout:
 
 
 class ClassMap:
-    def __init__(self, file: RasterFile, job: Job, unit_m: float | None = None) -> None:
+    def __init__(self, file: RasterFile, job: Job) -> None:
         """The scale is the one given, or else the one that the map was made with, or else its CRS's."""
         self.file, self.name = file, file.path.name
         if LEGEND_TAG not in file.tags or len(file.roles) != 1 or file.dtype != np.uint8:
@@ -51,7 +51,7 @@ class ClassMap:
             self.record = Record(**stored)
         except (ValueError, KeyError, TypeError) as error:
             raise UnreadableFile(f"The legend of the class map “{self.name}” is damaged.") from error
-        unit_m = unit_m or recorded_unit_m or file.grid.unit_m
+        unit_m = file.given_unit_m or recorded_unit_m or file.grid.unit_m
         self.grid = replace(file.grid, unit_m=unit_m if file.grid.georeferenced else None)
         file.prepare(job)
 

@@ -77,10 +77,7 @@ class Dehazer:
         return bands, valid
 
     def _lines(self, window: Window) -> np.ndarray:
-        factor = self.overview.factor
-        top = max(window.top // factor - 1, 0)
-        rows = slice(window.top - top * factor, window.bottom - top * factor)
-        return enlarged(self.veil.lines[:, top : window.bottom // factor + 2], factor, rows, window.slices[1])
+        return enlarged(self.veil.lines, self.overview.factor, *window.slices)
 
     def _transmission(self, colours: np.ndarray, lines: np.ndarray) -> np.ndarray:
         return np.clip(lines[0] * colours.mean(0) + lines[1], np.float32(self.settings.floor), 1)

@@ -21,7 +21,7 @@ MOST_GROWTH = 8  # times the photo's pixels
 def with_pixel_size(grid: Grid, pixel_m: float) -> Grid:
     """The same pixels, lying the same way up, in metres from the image's lower left corner."""
     scaled = Grid(grid.shape, Affine.scale(pixel_m / abs(grid.transform.determinant) ** 0.5) * grid.transform)
-    left, bottom = scaled.to_map(_corners(grid.shape)).min(0)
+    left, bottom = scaled.corners().min(0)
     return Grid(grid.shape, Affine.translation(-left, -bottom) * scaled.transform, LOCAL_METRES, 1.0)
 
 
@@ -105,10 +105,6 @@ class Rectification:
             if not tile.valid.all():
                 valid[valid.copy()] = sampled(tile.valid.view(np.uint8)) > 0.999
         return bands, valid
-
-
-def _corners(shape: tuple[int, int]) -> np.ndarray:
-    return np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * shape[::-1]
 
 
 def _require_on_photo(grid: Grid, points: np.ndarray) -> None:

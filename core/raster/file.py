@@ -26,7 +26,7 @@ class RasterFile:
     """`unit_m` (metres per map unit) and `crs` override what the file says. Close it after use."""
 
     def __init__(self, path: str | Path, unit_m: float | None = None, crs: str = "") -> None:
-        self._source, self.path = str(path), Path(path)
+        self._source, self.path, self.given_unit_m = str(path), Path(path), unit_m
         self._idle: list[Any] = []
         self._copy: Scratch | None = None
         self._closed, self._readers, self._change = False, 0, threading.Condition()

@@ -48,6 +48,10 @@ class Grid:
     def to_pixels(self, points: np.ndarray) -> np.ndarray:
         return _moved(points, ~self.transform)
 
+    def corners(self) -> np.ndarray:
+        """The image's four corners in map coordinates."""
+        return self.to_map(np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * self.shape[::-1])
+
     def log_scale(self, job: Job) -> None:
         """Say what size the wall is taken to have, since every quantity rests on that."""
         rows, columns = self.shape

@@ -9,7 +9,7 @@ from qgis.core import QgsRasterLayer, QgsVectorLayer
 from walls import LACUNA_PIXELS, MOSS_PIXELS, box, by_class, examples, make_map, read, save_layer, save_raster, wall
 
 
-@pytest.mark.parametrize("method", range(4))
+@pytest.mark.parametrize("method", range(5))
 def test_every_method_finds_the_known_areas(tmp_path, method):
     totals = make_map(tmp_path, METHOD=method).totals
     assert (totals["lacuna"]["pixels"], totals["moss"]["pixels"]) == (LACUNA_PIXELS, MOSS_PIXELS)

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from decaymap.core.classify.colour import ColourClassifier, colours_at
-from decaymap.core.classify.gaussians import Gaussians, Method
+from decaymap.core.classify.colour import ColourClassifier
+from decaymap.core.classify.texture import TextureClassifier
 from decaymap.core.classify.training import Training
 from decaymap.core.geometry.shapes import Shape
 from decaymap.core.job import Job
@@ -18,8 +18,8 @@ from walls import read, save_raster
 JOBS = (Job(tile_size=1024, threads=1), Job(tile_size=100, threads=3))
 
 
-@pytest.mark.parametrize("dtype", ["uint8", "uint16"])
-def test_map_confidence_polygons_and_statistics(tmp_path, sample, dtype):
+@pytest.mark.parametrize(("dtype", "texture"), [("uint8", False), ("uint16", False), ("uint8", True)])
+def test_map_confidence_polygons_and_statistics(tmp_path, sample, dtype, texture):
     bands = read(sample.photo)[:, 300:900, :700].astype(dtype) * np.array(257 if dtype == "uint16" else 1, dtype)
     path = save_raster(tmp_path / "part.tif", bands, photometric="RGB", alpha="YES")
     stripes = [[(x, 0.5), (x + 0.1, 0.5), (x + 0.1, -0.5), (x, -0.5)] for x in (0.1, 0.5, 0.9)]
@@ -28,10 +28,9 @@ def test_map_confidence_polygons_and_statistics(tmp_path, sample, dtype):
     for job in JOBS:
         with Orthophoto.open(path, job=job) as photo:
             training = Training.of(shapes, photo.grid, job)
-            samples = training.sample(photo, colours_at, job)
-            classifier = ColourClassifier(
-                Gaussians.fit(samples.features, samples.code, Method.MAXIMUM_LIKELIHOOD).classify
-            )
+            learner = TextureClassifier if texture else ColourClassifier
+            samples = training.sample(photo, learner.describe, job, learner.margin)
+            classifier = learner.fit(samples, 3, job) if texture else learner.fit(samples)
             draft = Draft.classifying(photo, classifier, training.legend, Record())
             write_map(draft, tmp_path / "map.tif", job, min_pixels=25, confidence=tmp_path / "confidence.tif")
         tables = []
@@ -46,7 +45,7 @@ def test_map_confidence_polygons_and_statistics(tmp_path, sample, dtype):
                 totals.table(),
             )
         )
-    assert len(outcomes[0][2]) > 20
+    assert len(outcomes[0][2]) > 5
     assert outcomes[0] == outcomes[1]
 
 

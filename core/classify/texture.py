@@ -1,0 +1,104 @@
+"""Classifying by colour and texture.
+
+A network judges each place by its surroundings, at half size. Colour mixtures judge each pixel by itself, which
+keeps outlines on the real edges. Their probabilities are averaged.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from ..algebra import decided
+from ..filters import enlarged
+from ..job import Job
+from ..raster.orthophoto import Tile
+from . import context
+from .colour import ColourClassifier, chunks
+from .gaussians import Method
+from .network import Network
+from .training import Samples
+
+SAMPLES_PER_CLASS, LEARNED_PER_CLASS = 20_000, 4000
+HIDDEN_UNITS, EPOCHS, WEIGHT_DECAY = 32, 10, 1.0
+COLOUR_WEIGHT = 0.45  # under a half, so that texture decides between classes of one colour
+STRIPE_ROWS = 32
+
+
+@dataclass(frozen=True)
+class TextureClassifier:
+    colours: ColourClassifier
+    network: Network
+
+    kind = "texture"
+    margin = context.MARGIN
+
+    @staticmethod
+    def describe(tile: Tile, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The pixel's own bands, then its surroundings."""
+        cells = _cells(tile)
+        around = context.surroundings(tile, *cells)[:, rows // 2 - cells[0].start, columns // 2 - cells[1].start]
+        return np.vstack([ColourClassifier.describe(tile, rows, columns), around])
+
+    @classmethod
+    def fit(cls, samples: Samples, bands: int, job: Job) -> TextureClassifier:
+        own = Samples(samples.features[:, :bands], samples.rgb, samples.code, samples.polygon)
+        drawn = samples.balanced(min(LEARNED_PER_CLASS, 50_000 // int(samples.code.max())))
+        around = _in_other_company(drawn.features[:, bands:], context.feature_scales(bands))
+        return cls(
+            ColourClassifier.fit(own, Method.MIXTURES),
+            Network.fit(around, drawn.code, HIDDEN_UNITS, EPOCHS, WEIGHT_DECAY, job),
+        )
+
+    def predict(self, features: np.ndarray) -> np.ndarray:
+        own, around = np.split(np.ascontiguousarray(features.T), [self.colours.gaussians.mean.shape[1]])
+        blended = [
+            self._blended(own[:, part], self.network.probabilities(around[:, part])) for part in chunks(len(features))
+        ]
+        return decided(np.hstack(blended), None)[0]
+
+    def __call__(self, tile: Tile, with_confidence: bool) -> np.ndarray:
+        cells, (rows, columns) = _cells(tile), tile.core
+        around = context.surroundings(tile, *cells)
+        flat = around.reshape(len(around), -1)
+        coarse = np.hstack([self.network.probabilities(flat[:, part]) for part in chunks(flat.shape[1])])
+        coarse = coarse.reshape(-1, *around.shape[1:])
+        top, left = (2 * span.start for span in cells)
+        across, stripes = slice(columns.start - left, columns.stop - left), []
+        for first in range(rows.start, rows.stop, STRIPE_ROWS):
+            stripe = slice(first, min(first + STRIPE_ROWS, rows.stop))
+            own = Tile(tile.bands[:, stripe, columns], tile.valid[stripe, columns], tile.white).scaled()
+            wide = enlarged(coarse, 2, slice(stripe.start - top, stripe.stop - top), across)
+            blended = self._blended(own.reshape(len(own), -1), wide.reshape(len(wide), -1)).reshape(wide.shape)
+            stripes.append(decided(blended, blended if with_confidence else None))
+        return np.concatenate(stripes, axis=1)
+
+    def _blended(self, own: np.ndarray, by_surroundings: np.ndarray) -> np.ndarray:
+        return COLOUR_WEIGHT * self.colours.gaussians.probabilities(own) + (1 - COLOUR_WEIGHT) * by_surroundings
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return self.colours.arrays() | asdict(self.network)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> TextureClassifier:
+        return cls(ColourClassifier.from_arrays(arrays), Network.from_arrays(arrays))
+
+
+def _cells(tile: Tile) -> tuple[slice, slice]:
+    """The tile's core at half size, with a cell to spare for interpolation."""
+    rows, columns = (slice(span.start // 2 - 1, span.stop // 2 + 2) for span in tile.core)
+    return rows, columns
+
+
+def _in_other_company(features: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    """Blend each example's wider surroundings with those of another, of any class.
+
+    People draw examples in the middle of large patches. Left at that, the network would learn that a lacuna is what
+    has lacuna all around it, and miss small ones and the rims of large ones.
+    """
+    random = np.random.default_rng(0)
+    count = len(features)
+    share = random.random((count, 1)) * (scales > random.integers(1, context.SCALES + 1, (count, 1)))
+    return features + (random.permutation(features) - features) * share

@@ -1,0 +1,63 @@
+"""Polygons that name a class, as pixels: the one place where untidy layers are put in order."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import UnusableInput, listed
+from ..job import Job
+from ..maps.legend import Legend, distinct_names
+from ..maps.vocabulary import name_key
+from ..raster.grid import Grid
+from .runs import Runs
+from .shapes import Shape, cover
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """The runs' values index `codes` and `ids`. No pixel is in two classes."""
+
+    legend: Legend
+    runs: Runs
+    codes: np.ndarray
+    ids: np.ndarray
+
+    @classmethod
+    def of(cls, shapes: Sequence[Shape], grid: Grid, job: Job, role: str, not_decay: Sequence[str] = ()) -> Labelled:
+        """`role` names the layer in messages, as in "training". No image is read, so a refusal comes at once."""
+        if skipped := [shape.id for shape in shapes if not shape.name.strip() or not shape.parts]:
+            job.warn(f"These {role} features have no class or no geometry, and are skipped: {listed(skipped)}.")
+        shapes = [shape for shape in shapes if shape.name.strip() and shape.parts]
+        if not shapes:
+            raise UnusableInput(f"The {role} layer has no polygon with a class.")
+        legend = Legend.named(distinct_names(shape.name for shape in shapes), not_decay)
+        if len(legend) == len(shapes) > 10:
+            job.warn(f"Every {role} polygon is a class of its own: check that the class field is not an id.")
+        code_of = {name_key(entry.name): entry.code for entry in legend}
+        codes = np.array([code_of[name_key(shape.name)] for shape in shapes], np.uint8)
+        ids = np.array([shape.id for shape in shapes])
+
+        runs = cover(shapes, grid)
+        if not len(runs):
+            raise UnusableInput(
+                f"All {role} polygons lie outside the image: check where they were drawn, and their CRS."
+            )
+        if len(missing := np.delete(ids, runs.value)):
+            job.warn(
+                f"These {role} polygons are outside the image or under a pixel, and are skipped: {listed(missing)}."
+            )
+        disputed = cls(legend, runs, codes, ids).by_class().covered_twice()
+        if len(disputed):
+            involved = listed(ids[np.unique(runs.cut_to(disputed)[0].value)])
+            job.warn(f"{disputed.length.sum():,} pixels claimed by two classes are left out: polygons {involved}.")
+            runs = runs.outside(disputed)
+        return cls(legend, runs, codes, ids)
+
+    def by_class(self) -> Runs:
+        """Sorted runs with class codes as values."""
+        unions = {entry.code: self.runs[self.codes[self.runs.value] == entry.code].union() for entry in self.legend}
+        runs = Runs.joined([union.valued(union.value * np.uint8(code)) for code, union in unions.items()])
+        return runs[np.argsort(runs.start, kind="stable")]

@@ -1,0 +1,1 @@
+"""Class maps in, figures out: accuracy, combination, quantities and change."""
