@@ -67,7 +67,7 @@ class Accuracy(Algorithm):
             and not run.given("CLASS_FIELD")
         ):
             raise UnusableInput("Give either reference polygons with their class field, or a reference map.")
-        class_map, outputs = run.class_map(), run.outputs
+        class_map, outputs = run.class_map(to_measure=False), run.outputs
         if run.given("REFERENCE"):
             polygons = Labelled.of(
                 run.shapes("REFERENCE", class_map.grid, "CLASS_FIELD") or [], class_map.grid, run.job, "reference"

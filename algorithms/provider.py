@@ -10,12 +10,28 @@ from .applymodel import ApplyModel
 from .classify import Classify
 from .classifytexture import ClassifyTexture
 from .dehaze import Dehaze
+from .detectcracks import DetectCracks
+from .detectmoss import DetectMoss
+from .recognize import Recognize
 from .sample import Sample
 from .scale import Scale
+from .segment import Segment
 from .support.algorithm import ICONS
 from .support.model import MODELS, ShippedModel
 
-ALGORITHMS = (Sample, Scale, Dehaze, Classify, ClassifyTexture, ApplyModel, Accuracy)
+ALGORITHMS = (
+    Sample,
+    Scale,
+    Dehaze,
+    Classify,
+    ClassifyTexture,
+    ApplyModel,
+    Accuracy,
+    DetectCracks,
+    DetectMoss,
+    Segment,
+    Recognize,
+)
 
 
 class Provider(QgsProcessingProvider):

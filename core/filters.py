@@ -45,7 +45,7 @@ def enlarged(coarse: np.ndarray, factor: int, rows: slice, columns: slice) -> np
         place = np.clip((np.arange(span.start, span.stop) + 0.5) / factor - 0.5, 0, last)
         before = place.astype(int)
         steps.append((axis, before - before[0], (place - before).astype(np.float32).reshape(-1, *[1] * (-1 - axis))))
-        coarse = coarse[(..., slice(before[0], before[-1] + 2), *[slice(None)] * (-1 - axis))]
+        coarse = coarse.swapaxes(axis, 0)[before[0] : before[-1] + 2].swapaxes(axis, 0)
     for axis, before, weight in steps:
         values = coarse.take(before, axis)
         coarse = coarse.take(before + 1, axis, mode="clip")

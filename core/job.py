@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
+
+import numpy as np
 
 from .errors import Cancelled
 
@@ -60,6 +62,17 @@ def windows(shape: tuple[int, int], rows: int, columns: int) -> list[Window]:
     ]
 
 
+def clusters(rows: np.ndarray, columns: np.ndarray, side: int = 512) -> list[tuple[Window, np.ndarray]]:
+    """Scattered pixels in groups that lie close together: each group's bounding window, and its members' indexes."""
+    cells = (rows.astype(np.int64) // side << 32) + columns // side
+    order = np.argsort(cells, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(cells[order])) + 1)
+    bounds = (
+        (rows[group].min(), columns[group].min(), rows[group].max() + 1, columns[group].max() + 1) for group in groups
+    )
+    return [(Window(*map(int, edges)), group) for edges, group in zip(bounds, groups)]
+
+
 def _ignore(_: object) -> None:
     pass
 
@@ -106,6 +119,14 @@ class Job:
                 self.check()
                 if total:
                     self.on_progress(done / total)
+
+    def each(self, items: Sequence[Item]) -> Iterator[Item]:
+        """Go through the items on this thread, with progress."""
+        every = len(items) // 100 + 1
+        for done, item in enumerate(items):
+            if not done % every:
+                self.advance(done / len(items))
+            yield item
 
     def tiles(
         self, work: Callable[[Window], Result], shape: tuple[int, int]

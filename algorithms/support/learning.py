@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from . import parameters as p
@@ -50,6 +50,8 @@ class Lesson:
     photo: Orthophoto
     area: Runs | None
     legend: Legend
+    by_patch: bool = False
+    group: str = "polygon"
 
     @classmethod
     def from_polygons(cls, run: Run, job: Job) -> tuple[Lesson, Training]:
@@ -57,21 +59,14 @@ class Lesson:
         area, examples = surface(run, file.grid), training(run, file.grid)
         return cls(run, run.photo(file, job), area, examples.legend), examples
 
-    def deliver(
-        self,
-        samples: Samples,
-        fit: Callable[[Samples, Job], Learned],
-        job: Job,
-        effort: float = 1,
-        words: tuple[str, str] = ("pixels", "polygon"),
-    ) -> None:
-        """Fit, then write the map, the model and the report. `words` name the samples and their groups."""
+    def deliver(self, samples: Samples, fit: Callable[[Samples, Job], Learned], job: Job, effort: float = 1) -> None:
+        """Fit, then write the map, the model and the report."""
         from ...core.classify.model import Imagery, Model
         from ...core.classify.validation import Validation
         from ...core.maps.making import Draft
         from ...core.reports.accuracy import write_training_report
 
-        run, outputs, record = self.run, self.run.outputs, self.run.record()
+        run, outputs, record = self.run, self.run.outputs, replace(self.run.record(), by_patch=self.by_patch)
         fitting, validating, mapping = job.stages(1, 5 * outputs.wants("REPORT"), 15)
         classifier = fit(samples, fitting)
         if outputs.wants("MODEL"):
@@ -80,5 +75,5 @@ class Lesson:
             )
         if outputs.wants("REPORT"):
             validation = Validation.of(samples, self.legend, fit, validating)
-            write_training_report(outputs.path("REPORT"), validation, self.photo.name, record, *words)
+            write_training_report(outputs.path("REPORT"), validation, self.photo.name, record, self.group)
         deliver_map(run, Draft.classifying(self.photo, classifier, self.legend, record), self.area, mapping, effort)

@@ -7,14 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsProcessingOutputNumber
 
+from ...core.tables import Table
 from . import parameters as p
 
 if TYPE_CHECKING:
     from ...core.geometry.runs import Runs
     from ...core.job import Job
+    from ...core.maps.classmap import ClassMap
     from ...core.maps.making import Draft
+    from ...core.maps.totals import Totals
     from ...core.raster.grid import Grid
     from .run import Run
+
+PATCH_MEASURE = "area of patches that contain the class"
 
 
 def map_parameters(min_pixels: int | None, confidence: bool = True) -> Iterator[Any]:
@@ -51,33 +56,41 @@ def surface(run: Run, grid: Grid) -> Runs | None:
 def deliver_map(
     run: Run, draft: Draft, area: Runs | None, job: Job, effort: float = 1, min_pixels: int | None = None
 ) -> None:
-    """Write OUTPUT, POLYGONS, STATISTICS and CONFIDENCE. `effort` is the painting's, against a colour lookup's."""
-    from ...core.maps.classmap import ClassMap
+    """Write OUTPUT, CONFIDENCE, POLYGONS and STATISTICS."""
+    _, totals = mapped(run, draft, area, job, effort, min_pixels)
+    run.outputs.table("STATISTICS", _captioned(totals.table(), draft))
+
+
+def mapped(
+    run: Run, draft: Draft, area: Runs | None, job: Job, effort: float = 1, min_pixels: int | None = None
+) -> tuple[ClassMap, Totals]:
+    """Write all but STATISTICS, to which a caller may add. `effort` is the painting's, against a colour lookup's."""
     from ...core.maps.making import write_map
     from ...core.maps.totals import POLYGON_COLUMNS, Totals, measure
     from . import styles
 
     outputs, min_pixels = run.outputs, run.integer("MIN_PIXELS") if min_pixels is None else min_pixels
     mapping, measuring = job.stages(
-        effort + (min_pixels > 1), 2 * outputs.wants("POLYGONS") + outputs.wants("STATISTICS") / 2
+        effort + (min_pixels > 1), 3 * outputs.wants("POLYGONS") + outputs.wants("STATISTICS")
     )
-    path = outputs.path("OUTPUT")
     confidence = outputs.path("CONFIDENCE") if outputs.wants("CONFIDENCE") else None
-    totals = Totals(
-        draft.grid,
-        draft.legend,
-        write_map(draft, path, mapping, surface=area, min_pixels=min_pixels, confidence=confidence),
+    pixels = write_map(
+        draft, outputs.path("OUTPUT"), mapping, surface=area, min_pixels=min_pixels, confidence=confidence
     )
+    class_map, totals = run.reopened("OUTPUT"), Totals(draft.grid, draft.legend, pixels)
     outputs.style("OUTPUT", styles.class_map(totals.classes))
     outputs.style("CONFIDENCE", styles.confidence)
-    if outputs.wants("POLYGONS") or outputs.wants("STATISTICS"):
-        with ClassMap.open(path) as class_map:
-            if outputs.wants("POLYGONS"):
-                look = styles.hatched(draft.legend.decay)
-                with outputs.layer("POLYGONS", POLYGON_COLUMNS, "MultiPolygon", draft.grid.crs, look) as add:
-                    totals = measure(class_map, measuring, add)
-            else:
-                totals = measure(class_map, measuring)
-        outputs.table("STATISTICS", totals.table())
-    totals.log(job)
-    run.results["PERCENT_DECAYED"] = totals.percent_decayed
+    if outputs.wants("POLYGONS"):
+        columns, look = _captioned(Table(POLYGON_COLUMNS, []), draft).columns, styles.hatched(draft.legend.decay)
+        with outputs.layer("POLYGONS", columns, "MultiPolygon", draft.grid.crs, look) as add:
+            totals = measure(class_map, measuring, lambda polygons: add(_captioned(polygons, draft)))
+    elif outputs.wants("STATISTICS"):
+        totals = measure(class_map, measuring)
+    run.results["PERCENT_DECAYED"] = None if draft.record.by_patch else totals.percent_decayed
+    totals.log(job, draft.record.by_patch)
+    return class_map, totals
+
+
+def _captioned(table: Table, draft: Draft) -> Table:
+    """Figures that are not the decay's own area say so in every row."""
+    return table.extended({"measure": str}, [(PATCH_MEASURE,)] * len(table.rows)) if draft.record.by_patch else table

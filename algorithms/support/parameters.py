@@ -134,3 +134,7 @@ def report(text: str, name: str = "REPORT") -> Parameter:
 
 def class_map() -> Parameter:
     return raster("INPUT", "Class map", "A class map made by Decay Map.")
+
+
+def sensitivity(text: str) -> Parameter:
+    return number("SENSITIVITY", "Sensitivity", f"From 0 to 100. {text}", 50, 0, 100)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -105,8 +105,24 @@ class Run:
             raise UnreadableFile(f"“{Path(self.text(name)).name}” cannot be opened as a raster for {self.label(name)}.")
         return self.open(layer)
 
-    def class_map(self, name: str = "INPUT") -> ClassMap:
-        return ClassMap(self.raster(name), self.job.part(0, 0))
+    def class_map(self, name: str = "INPUT", to_measure: bool = True) -> ClassMap:
+        return self.as_class_map(self.raster(name), to_measure)
+
+    def as_class_map(self, file: RasterFile, to_measure: bool = True) -> ClassMap:
+        class_map = ClassMap(file, self.job.part(0, 0))
+        if to_measure and class_map.record.by_patch:
+            raise UnusableInput(
+                f"“{class_map.name}” names patches and does not outline decay, so it cannot be measured or priced. "
+                "Map the decay with a classifier or a detector."
+            )
+        return class_map
+
+    def reopened(self, name: str) -> ClassMap:
+        """A class map that this run has just written."""
+        return self._resources.enter_context(ClassMap.open(self.outputs.path(name)))
+
+    def protect(self, inputs: Iterable[str | Path]) -> None:
+        self._staging.protect(inputs)
 
     def open(self, layer: QgsRasterLayer) -> RasterFile:
         path = source_file(layer)
@@ -120,7 +136,7 @@ class Run:
             else ""
         )
         file = self._resources.enter_context(closing(RasterFile(layer.source(), unit_m, crs)))
-        self._staging.protect(file.files)
+        self.protect(file.files)
         return file
 
     def photo(self, file: RasterFile, job: Job) -> Orthophoto:

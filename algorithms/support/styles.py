@@ -22,6 +22,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 
 from ...core.maps.legend import MapClass
+from ...core.maps.widths import BANDS
 
 Style = Callable[[Any], None]
 
@@ -97,3 +98,21 @@ def hidden(style: Style) -> Style:
             node.setItemVisibilityChecked(False)
 
     return apply
+
+
+def crack_lines(layer: QgsVectorLayer) -> None:
+    """Thicker and darker with each width band. The last category takes lines of unknown scale."""
+    looks = zip(
+        (*BANDS, ""),
+        ("#ffb000", "#ff7f00", "#e41a1c", "#b2001d", "#7a0177", "#3f007d", "#e41a1c"),
+        (0.2, 0.3, 0.5, 0.8, 1.1, 1.5, 0.5),
+    )
+    categories = [
+        QgsRendererCategory(
+            band,
+            QgsLineSymbol.createSimple({"color": colour, "width": str(width), "capstyle": "round"}),
+            band or "no scale",
+        )
+        for band, colour, width in looks
+    ]
+    layer.setRenderer(QgsCategorizedSymbolRenderer("width_band", categories))

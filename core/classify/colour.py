@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, fields
 
 import numpy as np
 
@@ -76,6 +76,5 @@ class ColourClassifier(ByColour):
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> ColourClassifier:
-        return cls(
-            Gaussians(*(arrays[name] for name in ("code", "mean", "whitener", "penalty")), float(arrays["limit"]))
-        )
+        code, mean, whitener, penalty, limit = (arrays[field.name] for field in fields(Gaussians))
+        return cls(Gaussians(code, mean, whitener, penalty, float(limit)))

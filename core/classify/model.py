@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Protocol
@@ -20,10 +20,15 @@ from ..maps.making import Classifier
 from ..raster.orthophoto import Orthophoto, Tile
 from ..staging import writing
 from .colour import ColourClassifier
+from .recognition import PatchClassifier
 from .texture import TextureClassifier
 
 FORMAT = 1
-KINDS = {"colour": ColourClassifier.from_arrays, "texture": TextureClassifier.from_arrays}
+KINDS: dict[str, Callable[[Mapping[str, np.ndarray]], Learned]] = {
+    "colour": ColourClassifier.from_arrays,
+    "texture": TextureClassifier.from_arrays,
+    "patches": PatchClassifier.from_arrays,
+}
 PIXEL_SIZE_TOLERANCE = 1.25
 
 
@@ -113,8 +118,8 @@ class Model:
             job.warn("The pixel size of one photo is unknown. Texture carries over only at one resolution.")
         elif max(mine.pixel_m / theirs.pixel_m, theirs.pixel_m / mine.pixel_m) > PIXEL_SIZE_TOLERANCE:
             raise UnusableInput(
-                f"The model learned texture at a pixel size of {1000 * mine.pixel_m:.3g} mm, but that of “{photo.name}” "
-                f"is {1000 * theirs.pixel_m:.3g} mm. Resample the photo, or train on it."
+                f"The model learned texture at a pixel size of {1000 * mine.pixel_m:.3g} mm, but that of "
+                f"“{photo.name}” is {1000 * theirs.pixel_m:.3g} mm. Resample the photo, or train on it."
             )
 
 

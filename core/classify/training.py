@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import UnusableInput, listed
 from ..geometry.labelled import Labelled
 from ..geometry.shapes import Shape
-from ..job import Job, Window
+from ..job import Job, Window, clusters
 from ..maps.legend import Legend
 from ..raster.grid import Grid
 from ..raster.orthophoto import Orthophoto, Tile
@@ -19,7 +19,6 @@ Describer = Callable[[Tile, np.ndarray, np.ndarray], np.ndarray]
 """Gives features x pixels for the given rows and columns of a tile."""
 
 MOST_PER_CLASS, MOST_IN_ALL = 100_000, 1_000_000
-GATHERING_CELL = 512
 
 
 @dataclass(frozen=True)
@@ -68,23 +67,18 @@ class Training:
         self, photo: Orthophoto, describe: Describer, job: Job, margin: int = 0, per_class: int = MOST_PER_CLASS
     ) -> Samples:
         positions, polygon = self._picked(min(per_class, MOST_IN_ALL // len(self.legend)))
-        stride, ids = self.polygons.runs.stride, self.polygons.ids
-        rows, columns = np.divmod(positions, stride)
-        cells = rows // GATHERING_CELL * stride + columns // GATHERING_CELL
-        order = np.argsort(cells, kind="stable")
+        (rows, columns), ids = np.divmod(positions, self.polygons.runs.stride), self.polygons.ids
 
-        def gather(members: np.ndarray) -> tuple[np.ndarray, ...]:
-            row, column = rows[members], columns[members]
-            window = Window(int(row.min()), int(column.min()), int(row.max()) + 1, int(column.max()) + 1)
+        def gather(cluster: tuple[Window, np.ndarray]) -> tuple[np.ndarray, ...]:
+            window, members = cluster
             tile = photo.read(window, margin)
-            row, column = row - window.top + tile.core[0].start, column - window.left + tile.core[1].start
+            row, column = rows[members] - tile.origin[0], columns[members] - tile.origin[1]
             valid = tile.valid[row, column]
             row, column = row[valid], column[valid]
             rgb = Tile(tile.bands[:, row, column], valid[valid], tile.white).rgb()
             return describe(tile, row, column).T, rgb.T, polygon[members[valid]]
 
-        gathered = job.map(gather, np.split(order, np.flatnonzero(np.diff(cells[order])) + 1))
-        features, rgb, found = map(np.concatenate, zip(*gathered))
+        features, rgb, found = map(np.concatenate, zip(*job.map(gather, clusters(rows, columns))))
         if len(empty := ids[np.setdiff1d(polygon, found)]):
             job.warn(f"Training polygons on empty parts of the image are skipped: {listed(empty)}.")
         samples = Samples(features, rgb, self.polygons.codes[found], ids[found])

@@ -22,7 +22,7 @@ SUSPECT_SHARE = 0.6
 class Suspect:
     """A polygon most of whose pixels were taken for another class."""
 
-    polygon: int
+    polygon: int | str
     labelled: MapClass
     resembles: MapClass
     share: float

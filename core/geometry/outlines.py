@@ -41,6 +41,12 @@ class Outlines:
         is_step = (columns == 1) | (rows == 1)
         return np.add.reduceat(np.where(is_step, np.sqrt(across**2 + down**2), across + down), self._first_corners)
 
+    def straight_sides(self, least: int) -> np.ndarray:
+        """For each patch, the summed length in pixels of those sides that are at least this long."""
+        sides = np.abs(np.diff(self.corners, axis=0, append=self.corners[-1:])).sum(1)
+        sides[self.ring_offsets[1:] - 1] = 0
+        return np.add.reduceat(sides * (sides >= least), self._first_corners)
+
     def extents(self, points: np.ndarray) -> np.ndarray:
         """Each patch's width and height, given its corners in map coordinates."""
         return np.maximum.reduceat(points, self._first_corners) - np.minimum.reduceat(points, self._first_corners)

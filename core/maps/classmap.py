@@ -24,10 +24,11 @@ LEGEND_TAG, RECORD_TAG = "DECAYMAP_LEGEND", "DECAYMAP_RECORD"
 
 @dataclass(frozen=True)
 class Record:
-    """How a map was made."""
+    """How a map was made. `by_patch` marks one that names whole squares, and whose areas are no quantities."""
 
     method: str = ""
     settings: Mapping[str, Any] = field(default_factory=dict)
+    by_patch: bool = False
 
 
 def map_layout(grid: Grid, legend: Legend, record: Record) -> Layout:

@@ -69,11 +69,15 @@ class Totals:
             ))  # fmt: skip
         return Table(STATISTICS_COLUMNS, rows)
 
-    def log(self, job: Job) -> None:
+    def log(self, job: Job, by_patch: bool = False) -> None:
+        if by_patch:
+            job.info("These are the areas of patches that contain each class, not of the decay itself:")
         for entry in self.classes:
             pixels = int(self.pixels[entry.code])
             size = f"{pixels:,} pixels" if self.grid.pixel_m2 is None else f"{pixels * self.grid.pixel_m2:.4f} m²"
             job.info(f"{entry.name} ({'decay' if entry.decay else 'not decay'}): {size}, {self.percent(entry):.2f}%")
+        if by_patch:
+            return
         if self.percent_decayed is None:
             job.warn(
                 "No share decayed is given, because every class counts as decay. "

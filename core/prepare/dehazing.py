@@ -9,7 +9,7 @@ import numpy as np
 
 from ..filters import enlarged, smooth, with_gaps_filled
 from ..job import Job, Window
-from ..raster.orthophoto import Orthophoto, spread_windows
+from ..raster.orthophoto import Orthophoto
 from ..raster.overview import Overview
 from ..raster.photo_writer import stored, write_photo
 from ..raster.writer import Layout, RasterWriter
@@ -97,12 +97,10 @@ class Dehazer:
 
 def _noise(photo: Orthophoto, job: Job) -> float:
     """The grain's standard deviation, from the median response to a filter that ignores edges (Immerkær)."""
-
-    def responses(window: Window) -> np.ndarray:
-        tile = photo.read(window)
-        return np.abs(np.diff(np.diff(tile.rgb().mean(0), 2, 0), 2, 1))[tile.valid[1:-1, 1:-1]]
-
-    found = np.concatenate(list(job.map(responses, spread_windows(photo.grid.shape, 25, 256))))
+    responses = (
+        np.diff(np.diff(tile.rgb().mean(0), 2, 0), 2, 1)[tile.valid[1:-1, 1:-1]] for tile in photo.samples(job)
+    )
+    found = np.abs(np.concatenate(list(responses)))
     return max(float(np.median(found)) / (6 * 0.6745) if found.size else 0, 0.001)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..geometry.runs import Runs
 from ..job import Job, Window
 from .bands import Bands
 from .file import RasterFile
@@ -22,13 +23,14 @@ ALIGNMENT = 16
 class Tile:
     """`bands` is bands x rows x columns in the file's own units. Where `valid` is false they may hold anything.
 
-    `core` is the part that was asked for; the rest is margin.
+    `core` is the part that was asked for; the rest is margin. `origin` is where the tile begins in the image.
     """
 
     bands: np.ndarray
     valid: np.ndarray
     white: float
     core: tuple[slice, slice] = (slice(None), slice(None))
+    origin: tuple[int, int] = (0, 0)
 
     def scaled(self) -> np.ndarray:
         """All bands as float32 with white at 1, and 0 where there is no data."""
@@ -81,7 +83,26 @@ class Orthophoto:
                 (inside.left - window.left, window.right - inside.right),
             )
             bands, valid = np.pad(bands, ((0, 0), *margins), "symmetric"), np.pad(valid, margins, "symmetric")
-        return Tile(bands, valid, self.white, core.within(window))
+        return Tile(bands, valid, self.white, core.within(window), (window.top, window.left))
+
+    def samples(self, job: Job, margin: int = 0, surface: Runs | None = None) -> list[Tile]:
+        """Tiles from all over the image, or over a surface, for estimates that need not read everything."""
+        if surface is None:
+            return list(job.map(lambda window: self.read(window, margin), spread_windows(self.grid.shape, 49, 256)))
+        rows, columns = np.divmod(
+            surface.positions(np.random.default_rng(0).integers(surface.length.sum(), size=49)), surface.stride
+        )
+
+        def read(window: Window) -> Tile:
+            tile = self.read(window, margin)
+            tile.valid[tile.core] &= surface.mask(window)
+            return tile
+
+        spots = {
+            Window(row, column, row + 1, column + 1).aligned(256)
+            for row, column in zip(rows.tolist(), columns.tolist())
+        }
+        return list(job.map(read, sorted(spot.clipped(self.grid.shape) for spot in spots)))
 
     def pixels(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
         tile = self.read(window)

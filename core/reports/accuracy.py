@@ -61,10 +61,9 @@ def write_assessment_report(path: Path, class_map: ClassMap, confusion: Confusio
     )
 
 
-def write_training_report(
-    path: Path, validation: Validation, subject: str, record: Record, unit: str, group: str
-) -> None:
-    """`unit` and `group` say what the samples are and what they are held out by, as "pixels" and "polygon"."""
+def write_training_report(path: Path, validation: Validation, subject: str, record: Record, group: str) -> None:
+    """`group` says what the samples are held out by: "polygon" or "photo"."""
+    unit = "patches" if record.by_patch else "pixels"
     legend, samples, confusion = validation.legend, validation.samples, validation.confusion()
     colours = {entry: samples.rgb[samples.code == entry.code] for entry in legend}
     examples = []

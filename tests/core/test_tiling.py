@@ -3,11 +3,17 @@
 import numpy as np
 import pytest
 from decaymap.core.classify.colour import ColourClassifier
+from decaymap.core.classify.patch_features import Features, PatchDescriber
+from decaymap.core.classify.recognition import PatchClassifier
 from decaymap.core.classify.texture import TextureClassifier
-from decaymap.core.classify.training import Training
+from decaymap.core.classify.training import Samples, Training
+from decaymap.core.detect import cracks
+from decaymap.core.detect.crack_lines import crack_lines
+from decaymap.core.detect.segmentation import Segmentation
 from decaymap.core.geometry.shapes import Shape
-from decaymap.core.job import Job
+from decaymap.core.job import Job, Window
 from decaymap.core.maps.classmap import ClassMap, Record
+from decaymap.core.maps.legend import Legend
 from decaymap.core.maps.making import Draft, write_map
 from decaymap.core.maps.totals import measure
 from decaymap.core.prepare.dehazing import Dehazer
@@ -60,3 +66,27 @@ def test_dehazing(tmp_path, sample, low_light):
         results.append(read(tmp_path / "out.tif"))
     assert (results[0] != bands).mean() > 0.3
     assert (results[0] == results[1]).all()
+
+
+def test_crack_maps_and_lines(tmp_path, sample):
+    path, outcomes = save_raster(tmp_path / "part.tif", read(sample.photo)[:, :400, 800:1300]), []
+    for job in JOBS:
+        with Orthophoto.open(path, job=job) as photo, cracks.detected(photo, cracks.Settings(), Record(), job) as draft:
+            write_map(draft, tmp_path / "map.tif", job, min_pixels=20)
+            with ClassMap.open(tmp_path / "map.tif") as class_map:
+                outcomes.append((read(tmp_path / "map.tif").tobytes(), crack_lines(class_map, photo, 40, job)))
+    assert outcomes[0][1].rows
+    assert outcomes[0] == outcomes[1]
+
+
+def test_segments_and_patches(tmp_path, sample):
+    with Orthophoto.open(sample.photo) as photo:
+        segmentation = Segmentation.fit(photo.samples(Job(), 16))
+        describer, tile = PatchDescriber(segmentation, Features.COLOUR, 48), photo.read(Window(400, 400, 900, 900), 64)
+        features = describer(tile, np.arange(100, 500, 10), np.arange(100, 500, 10)).T
+        codes = np.arange(40, dtype=np.uint8) // 20 + 1
+        patches = PatchClassifier.fit(Samples(features, features, codes, codes), describer, True, False, Job())
+        for classifier in (segmentation, patches):
+            draft = Draft.classifying(photo, classifier, Legend.named("abcde"), Record())
+            whole, part = Window(0, 0, 700, 700), Window(130, 250, 230, 650)
+            assert (draft.paint(whole, True)[(..., *part.slices)] == draft.paint(part, True)).all()

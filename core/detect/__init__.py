@@ -1,0 +1,1 @@
+"""Finding cracks and growth without examples."""

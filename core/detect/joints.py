@@ -1,0 +1,57 @@
+"""Telling dark joints and window bars from cracks.
+
+Up close, a straight crack and a dark joint look the same. But joints come in numbers, level and upright.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import spatial
+from skimage.measure import approximate_polygon
+
+from ..geometry.runs import Runs, ranges
+from ..job import Job
+from .skeleton import Skeleton
+
+STRAIGHT_WITHIN = 1.5  # pixels
+SHORTEST_RULED, LARGEST_TILT = 24, 0.06  # pixels; the tangent of about 3 degrees
+RULED_SHARE = 0.8  # of a branch's length
+NEIGHBOURS, NEIGHBOURHOOD = 5, 700  # so many ruled branches within so many pixels are masonry
+
+
+def without_joints(suspects: Runs, shape: tuple[int, int], widest: float, job: Job) -> Runs:
+    """Erase the ruled branches of these ordered runs, and keep any crack that crosses or leaves them."""
+    if not len(suspects):
+        return suspects
+    skeleton = Skeleton.of(suspects.mask, shape, widest, job)
+    paths = list(skeleton.branches())
+    ruled = np.flatnonzero([_is_ruled(skeleton.points[path]) for path in job.part(1, 1).each(paths)])
+    if len(ruled) < NEIGHBOURS:
+        return suspects
+    middles = skeleton.points[[paths[n][len(paths[n]) // 2] for n in ruled]]
+    crowded = spatial.KDTree(middles).query_ball_point(middles, NEIGHBOURHOOD, return_length=True) >= NEIGHBOURS
+    is_joint = np.zeros(len(skeleton.points), bool)
+    for n in ruled[crowded]:
+        is_joint[paths[n]] = True
+    joints, cracks = (
+        _around(skeleton, np.flatnonzero(which), extra, suspects.stride)
+        for which, extra in ((is_joint, 4), (~is_joint, 0))
+    )
+    return suspects.outside(joints.outside(cracks))
+
+
+def _is_ruled(points: np.ndarray) -> bool:
+    """Whether a branch is mostly dead straight, level or upright. It may turn corners."""
+    if len(points) < SHORTEST_RULED:
+        return False
+    across, along = np.sort(np.abs(np.diff(approximate_polygon(points, STRAIGHT_WITHIN), axis=0)), axis=1).T
+    ruled = (along >= SHORTEST_RULED - 4) & (across <= LARGEST_TILT * along + 1)
+    return bool(along[ruled].sum() >= RULED_SHARE * along.sum())
+
+
+def _around(skeleton: Skeleton, members: np.ndarray, extra: int, stride: int) -> Runs:
+    """Squares around some of the skeleton's pixels, as wide as the crack there and a little more."""
+    (column, row), reach = skeleton.points[members].T, skeleton.radius[members] + extra
+    point, rows = ranges(row - reach, 2 * reach + 1)
+    left, right = (np.clip(edge, 0, stride - 1)[point] for edge in (column - reach, column + reach + 1))
+    return Runs(rows * stride + left, rows * stride + right, point, stride)[rows >= 0].union()
