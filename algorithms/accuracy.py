@@ -38,9 +38,7 @@ class Accuracy(Algorithm):
         yield p.features(
             "REFERENCE", "Reference polygons", "What is really there, traced independently.", optional=True
         )
-        yield p.field(
-            "CLASS_FIELD", "Class field", "The field that names each reference polygon's class.", "REFERENCE", True
-        )
+        yield p.class_field("REFERENCE")
         yield p.raster(
             "REFERENCE_MAP", "Reference map", "A class map that is trusted, instead of polygons.", optional=True
         )
@@ -61,12 +59,8 @@ class Accuracy(Algorithm):
         from ..core.measure.confusion import known
         from ..core.reports.accuracy import write_assessment_report
 
-        if (
-            run.given("REFERENCE") == run.given("REFERENCE_MAP")
-            or run.given("REFERENCE")
-            and not run.given("CLASS_FIELD")
-        ):
-            raise UnusableInput("Give either reference polygons with their class field, or a reference map.")
+        if run.given("REFERENCE") == run.given("REFERENCE_MAP"):
+            raise UnusableInput("Give either reference polygons or a reference map.")
         class_map, outputs = run.class_map(to_measure=False), run.outputs
         if run.given("REFERENCE"):
             polygons = Labelled.of(

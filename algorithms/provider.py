@@ -9,29 +9,31 @@ from .accuracy import Accuracy
 from .applymodel import ApplyModel
 from .classify import Classify
 from .classifytexture import ClassifyTexture
+from .combine import Combine
+from .compare import Compare
 from .dehaze import Dehaze
 from .detectcracks import DetectCracks
 from .detectmoss import DetectMoss
+from .dxf import Dxf
+from .plate import Plate
+from .quantities import Quantities
 from .recognize import Recognize
+from .report import Report
 from .sample import Sample
 from .scale import Scale
 from .segment import Segment
 from .support.algorithm import ICONS
 from .support.model import MODELS, ShippedModel
+from .traininglayer import TrainingLayer
 
 ALGORITHMS = (
     Sample,
-    Scale,
-    Dehaze,
-    Classify,
-    ClassifyTexture,
-    ApplyModel,
-    Accuracy,
-    DetectCracks,
-    DetectMoss,
-    Segment,
-    Recognize,
-)
+    Scale, Dehaze, TrainingLayer,
+    Classify, ClassifyTexture, ApplyModel, Accuracy,
+    DetectCracks, DetectMoss, Segment, Recognize,
+    Combine, Quantities, Compare,
+    Report, Plate, Dxf,
+)  # fmt: skip
 
 
 class Provider(QgsProcessingProvider):

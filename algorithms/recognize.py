@@ -62,8 +62,8 @@ class Recognize(Algorithm):
         from ..core.classify.recognition import PATCHES_PER_CLASS, PatchClassifier
         from ..core.detect.segmentation import MARGIN, Segmentation
 
-        if run.given("FOLDER") == run.given("TRAINING") or run.given("TRAINING") and not run.given("CLASS_FIELD"):
-            raise UnusableInput("Give either training polygons with their class field, or a folder of example photos.")
+        if run.given("FOLDER") == run.given("TRAINING"):
+            raise UnusableInput("Give either training polygons or a folder of example photos.")
         opening, toning, sampling, mapping = run.job.stages(1, 1, 4, 16)
         features, side = Features(run.choice("FEATURES")), run.integer("PATCH")
         if run.given("FOLDER"):

@@ -48,5 +48,7 @@ class Sample(Algorithm):
             outputs.style("TRUTH", styles.hidden(styles.class_map(LEGEND.classes)))
         outputs.table("ZONES", facade.stones, "Polygon", GRID.crs, styles.outlined("#60584c"))
         outputs.table("EXCLUDE", facade.window, "Polygon", GRID.crs, styles.outlined("#ffffff"))
-        outputs.table("TRAINING", facade.training, "Polygon", GRID.crs, styles.hatched(LEGEND.classes[1:], 130))
+        outputs.table(
+            "TRAINING", facade.training, "Polygon", GRID.crs, styles.hatched(LEGEND.classes[1:], styles.EXAMPLE_ALPHA)
+        )
         outputs.table("LINES", facade.cracks, "LineString", GRID.crs)

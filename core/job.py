@@ -62,6 +62,16 @@ def windows(shape: tuple[int, int], rows: int, columns: int) -> list[Window]:
     ]
 
 
+def whole_rows(tiles: Iterator[tuple[Window, np.ndarray]], columns: int) -> Iterator[np.ndarray]:
+    """Tiles in reading order, put together side by side."""
+    row = []
+    for window, tile in tiles:
+        row.append(tile)
+        if window.right == columns:
+            yield np.concatenate(row, axis=-1)
+            row = []
+
+
 def clusters(rows: np.ndarray, columns: np.ndarray, side: int = 512) -> list[tuple[Window, np.ndarray]]:
     """Scattered pixels in groups that lie close together: each group's bounding window, and its members' indexes."""
     cells = (rows.astype(np.int64) // side << 32) + columns // side

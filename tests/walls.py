@@ -51,8 +51,10 @@ def save_raster(path, bands, transform=GRID, crs=LOCAL_METRES, driver="GTiff", e
 
 
 def save_map(path, codes, names, transform=GRID, crs=LOCAL_METRES):
-    """A class map with only what the format requires. Every class but "sound" is decay."""
-    legend = json.dumps([{"code": n, "name": name, "decay": name != "sound"} for n, name in enumerate(names, 1)])
+    """A class map with only what the format requires. Every class but "sound" and "rest" is decay."""
+    legend = json.dumps(
+        [{"code": n, "name": name, "decay": name not in ("sound", "rest")} for n, name in enumerate(names, 1)]
+    )
     codes = np.asarray(codes, np.uint8)[None]
     return save_raster(
         path, codes, transform, crs, edit=lambda file: file.update_tags(DECAYMAP_LEGEND=legend), nodata=0

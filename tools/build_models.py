@@ -48,6 +48,8 @@ class Builder:
         child.setPosition(place)
         for definition in child.algorithm().parameterDefinitions():
             name = definition.name()
+            if links.get(name) == []:
+                continue
             if name in links:
                 sources = [links[name]] if isinstance(links[name], str) else links[name]
                 child.addParameterSources(
@@ -64,6 +66,7 @@ class Builder:
         results = {}
         for n, (name, title) in enumerate((outputs or {}).items()):
             results[title] = output = QgsProcessingModelOutput(title, title)
+            output.setMandatory(name == "LINES")  # later steps need it
             output.setChildId(algorithm)
             output.setChildOutputName(name)
             output.setPosition(place + QPointF(330, 45 * n - 20))
@@ -94,7 +97,35 @@ def map_mural_lacunae() -> None:
     model.save("maplacunae")
 
 
+def survey_facade() -> None:
+    model = Builder(
+        "Survey façade",
+        "Maps your classes, cracks and moss, merges them with your corrections, measures them by zone and writes a "
+        "report. Draw a few examples of each kind of decay and of sound surface; cracks and moss need none.",
+    )
+    model.ask("classify", "INPUT", "TRAINING", "CLASS_FIELD", "AREA", "EXCLUDE")
+    model.ask("combine", "CORRECTIONS")
+    model.ask("quantities", "ZONES", "ZONE_FIELD", "RATES")
+    model.ask("report", "TITLE")
+    model.ask("classify", "NOT_DECAY", "UNITS")
+    model.step("classifytexture")
+    model.step("detectcracks", {"LINES": "Crack lines"})
+    model.step("detectmoss")
+    maps = ["detectcracks.OUTPUT", "classifytexture.OUTPUT", "detectmoss.OUTPUT"]
+    model.step(
+        "combine",
+        {"OUTPUT": "Class map", "POLYGONS": "Polygons", "STATISTICS": "Statistics"},
+        INPUT=maps,
+        CLASS_FIELD=[],
+    )
+    measured = {"INPUT": "combine.OUTPUT", "LINES": "detectcracks.LINES"}
+    model.step("quantities", {"OUTPUT": "Quantities", "SUMMARY": "Zones rated"}, **measured)
+    model.step("report", {"OUTPUT": "Report"}, PHOTO="INPUT", QUANTITIES="quantities.OUTPUT", **measured)
+    model.save("surveyfacade")
+
+
 if __name__ == "__main__":
     headless.start()
     map_mural_lacunae()
+    survey_facade()
     headless.leave(0)

@@ -2,9 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
 
-from qgis.core import QgsCoordinateReferenceSystem, QgsMapLayer, QgsProviderRegistry
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsGeometry,
+    QgsMapLayer,
+    QgsProcessingFeatureSource,
+    QgsProviderRegistry,
+)
 from qgis.PyQt.QtCore import QVariant
 
 
@@ -33,3 +42,20 @@ def source_file(layer: QgsMapLayer) -> Path | None:
 def table_name(layer: QgsMapLayer) -> str:
     """The layer's table in a GeoPackage; empty where the source names none."""
     return as_text(QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("layerName"))
+
+
+def all_features(source: QgsProcessingFeatureSource) -> Iterable[QgsFeature]:
+    """Those with self-crossing outlines too, at which Processing would stop."""
+    return source.getFeatures(QgsFeatureRequest(), QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks)
+
+
+def plain_wkb(geometry: QgsGeometry) -> bytes:
+    """As a flat multi-part geometry with straight edges; nothing for none."""
+    if geometry.isEmpty():
+        return b""
+    plain = QgsGeometry(geometry)
+    plain.convertToStraightSegment()
+    plain.convertToMultiType()
+    plain.get().dropZValue()
+    plain.get().dropMValue()
+    return bytes(plain.asWkb())

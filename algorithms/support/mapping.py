@@ -22,13 +22,17 @@ if TYPE_CHECKING:
 PATCH_MEASURE = "area of patches that contain the class"
 
 
-def map_parameters(min_pixels: int | None, confidence: bool = True) -> Iterator[Any]:
+def extent_parameters() -> Iterator[Any]:
     yield p.features(
         "AREA", "Area to survey", "Only the surface inside these polygons is mapped and counted.", optional=True
     )
     yield p.features(
         "EXCLUDE", "Parts to leave out", "Windows, pipes, scaffolding: they count as not surveyed.", optional=True
     )
+
+
+def map_parameters(min_pixels: int | None, confidence: bool = True) -> Iterator[Any]:
+    yield from extent_parameters()
     text = "Smaller patches join their surroundings, in map, polygons and totals alike. 0 keeps them all."
     yield p.advanced(p.number("MIN_PIXELS", "Smallest patch (pixels)", text, min_pixels, 0, 1_000_000))
     yield p.units()

@@ -102,6 +102,14 @@ def fill() -> Parameter:
     return advanced(switch("FILL", "Leave out flat white or black fill", text, True))
 
 
+def class_field(of: str, optional: bool = True) -> Parameter:
+    parameter = field(
+        "CLASS_FIELD", "Class field", "The field that names each polygon's class, as text or a number.", of, optional
+    )
+    parameter.setDefaultValue("class")
+    return parameter
+
+
 def training(optional: bool = False) -> list[Parameter]:
     return [
         features(
@@ -110,13 +118,7 @@ def training(optional: bool = False) -> list[Parameter]:
             "A few small polygons well inside each kind of surface, sound surface included, in light and in shade.",
             optional=optional,
         ),
-        field(
-            "CLASS_FIELD",
-            "Class field",
-            "The field that names each polygon's class, as text or a number.",
-            "TRAINING",
-            optional,
-        ),
+        class_field("TRAINING", optional),
     ]
 
 
@@ -138,3 +140,24 @@ def class_map() -> Parameter:
 
 def sensitivity(text: str) -> Parameter:
     return number("SENSITIVITY", "Sensitivity", f"From 0 to 100. {text}", 50, 0, 100)
+
+
+def zones(text: str) -> list[Parameter]:
+    return [
+        features("ZONES", "Zones", text, optional=True),
+        field(
+            "ZONE_FIELD",
+            "Zone name field",
+            "Polygons with the same name are one zone. Without it, each goes by its id.",
+            "ZONES",
+            True,
+        ),
+    ]
+
+
+def crack_lines() -> Parameter:
+    return features("LINES", "Crack lines", "From “Detect cracks”, or drawn by hand.", LINES, optional=True)
+
+
+def background() -> Parameter:
+    return raster("PHOTO", "Orthophoto", "The photo to show under the map.", optional=True)

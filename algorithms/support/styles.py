@@ -9,12 +9,14 @@ from qgis.core import (
     QgsCategorizedSymbolRenderer,
     QgsColorRampShader,
     QgsFillSymbol,
+    QgsGraduatedSymbolRenderer,
     QgsLinePatternFillSymbolLayer,
     QgsLineSymbol,
     QgsPalettedRasterRenderer,
     QgsRasterLayer,
     QgsRasterShader,
     QgsRendererCategory,
+    QgsRendererRange,
     QgsSingleBandPseudoColorRenderer,
     QgsSingleSymbolRenderer,
     QgsVectorLayer,
@@ -22,11 +24,12 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 
 from ...core.maps.legend import MapClass
+from ...core.maps.vocabulary import DASH_MM, GAP_MM
 from ...core.maps.widths import BANDS
 
 Style = Callable[[Any], None]
 
-OVERLAY_ALPHA = 120
+OVERLAY_ALPHA, EXAMPLE_ALPHA = 120, 130
 
 
 def class_map(classes: Sequence[MapClass]) -> Style:
@@ -56,17 +59,15 @@ def confidence(layer: QgsRasterLayer) -> None:
 
 
 def hatch_symbol(entry: MapClass, tint_alpha: int = 0) -> QgsFillSymbol:
-    colour, hatch = QColor(*entry.rgb), entry.hatch
+    hatch = entry.hatch
     tint = ",".join(map(str, (*entry.rgb, tint_alpha)))
-    symbol = QgsFillSymbol.createSimple(
-        {"color": tint, "outline_color": colour.darker(130).name(), "outline_width": "0.25"}
-    )
-    for angle in hatch.angles if entry.decay else ():
+    symbol = QgsFillSymbol.createSimple({"color": tint, "outline_color": entry.ink, "outline_width": "0.25"})
+    for angle in hatch.angles if entry.is_shown else ():
         lines = QgsLinePatternFillSymbolLayer()
         lines.setLineAngle(angle)
         lines.setDistance(hatch.spacing_mm)
-        dashes = {"use_custom_dash": str(int(hatch.dashed)), "customdash": "1;0.8", "capstyle": "flat"}
-        lines.setSubSymbol(QgsLineSymbol.createSimple({"color": colour.darker(150).name(), "width": "0.22", **dashes}))
+        dashes = {"use_custom_dash": str(int(hatch.dashed)), "customdash": f"{DASH_MM};{GAP_MM}", "capstyle": "flat"}
+        lines.setSubSymbol(QgsLineSymbol.createSimple({"color": entry.ink, "width": "0.22", **dashes}))
         symbol.appendSymbolLayer(lines)
     return symbol
 
@@ -116,3 +117,25 @@ def crack_lines(layer: QgsVectorLayer) -> None:
         for band, colour, width in looks
     ]
     layer.setRenderer(QgsCategorizedSymbolRenderer("width_band", categories))
+
+
+def share_decayed(layer: QgsVectorLayer) -> None:
+    """Zones from clear to dark red."""
+    steps = (
+        (0, 0.005, "0,0,0,0"),
+        (0.005, 5, "255,237,160,170"),
+        (5, 10, "254,178,76,170"),
+        (10, 25, "252,110,50,170"),
+        (25, 50, "215,25,28,170"),
+        (50, 100.001, "110,0,38,170"),
+    )
+    ranges = [
+        QgsRendererRange(
+            low,
+            high,
+            QgsFillSymbol.createSimple({"color": colour, "outline_color": "#444"}),
+            f"{low:.0f} to {high:.0f}% decayed" if low else "no decay",
+        )
+        for low, high, colour in steps
+    ]
+    layer.setRenderer(QgsGraduatedSymbolRenderer("percent", ranges))

@@ -14,18 +14,18 @@ from ..filters import block_sums, enlarged, with_gaps_filled
 from ..geometry.outlines import trace
 from ..geometry.patches import Patches, find_patches
 from ..geometry.runs import Runs
-from ..job import Job, Window
+from ..job import Job, Window, whole_rows
 from ..maps.classmap import Record
-from ..maps.legend import Legend
-from ..maps.making import Draft, whole_rows
+from ..maps.legend import REST, Legend
+from ..maps.making import Draft
 from ..raster.grid import Grid
 from ..raster.orthophoto import ALIGNMENT, Orthophoto, Tile
 from ..raster.scratch import Scratch
 from .crack_network import REACH, crack_logits
 from .joints import without_joints
 
-LEGEND = Legend.named(["rest", "crack"])
-REST, CRACK = (entry.code for entry in LEGEND)
+LEGEND = Legend.named([REST, "crack"])
+NO_CRACK, CRACK = (entry.code for entry in LEGEND)
 MARGIN = REACH + 16  # the rest is for filling gaps
 NETWORK_WIDTHS = (3, 40)  # pixels: it is sure from the first on, and has learned none past the second
 REDUCTION = 4
@@ -67,7 +67,7 @@ def detected(photo: Orthophoto, settings: Settings, record: Record, job: Job) ->
 
         def paint(window: Window, _: bool) -> np.ndarray:
             chance, is_crack = chances.read(window)[0], cracks.mask(window)
-            return np.array([(REST + is_crack) * (chance >= 0), np.where(is_crack, chance, 100 - chance)], np.uint8)
+            return np.array([(NO_CRACK + is_crack) * (chance >= 0), np.where(is_crack, chance, 100 - chance)], np.uint8)
 
         yield Draft(photo.grid, LEGEND, paint, record)
 

@@ -13,10 +13,10 @@ from scipy import special
 
 from ..errors import UnusableInput
 from ..job import Job
-from ..maps.legend import Legend
+from ..maps.legend import REST, Legend
 from ..raster.orthophoto import Orthophoto
 
-LEGEND = Legend.named(["rest", "moss"])
+LEGEND = Legend.named([REST, "moss"])
 NOISE_FLOOR = np.float32(10 / 255)  # added to each band, so that the hue of near-black counts little
 GRAIN = np.float32(1.5 / 255)  # a tint must exceed what this much noise would give
 STONE_SLOPE = np.float32(0.33)

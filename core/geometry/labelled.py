@@ -28,9 +28,7 @@ class Labelled:
     @classmethod
     def of(cls, shapes: Sequence[Shape], grid: Grid, job: Job, role: str, not_decay: Sequence[str] = ()) -> Labelled:
         """`role` names the layer in messages, as in "training". No image is read, so a refusal comes at once."""
-        if skipped := [shape.id for shape in shapes if not shape.name.strip() or not shape.parts]:
-            job.warn(f"These {role} features have no class or no geometry, and are skipped: {listed(skipped)}.")
-        shapes = [shape for shape in shapes if shape.name.strip() and shape.parts]
+        shapes = named_shapes(shapes, job, role)
         if not shapes:
             raise UnusableInput(f"The {role} layer has no polygon with a class.")
         legend = Legend.named(distinct_names(shape.name for shape in shapes), not_decay)
@@ -61,3 +59,10 @@ class Labelled:
         unions = {entry.code: self.runs[self.codes[self.runs.value] == entry.code].union() for entry in self.legend}
         runs = Runs.joined([union.valued(union.value * np.uint8(code)) for code, union in unions.items()])
         return runs[np.argsort(runs.start, kind="stable")]
+
+
+def named_shapes(shapes: Sequence[Shape], job: Job, role: str) -> list[Shape]:
+    """Those that have both a class and a geometry."""
+    if skipped := [shape.id for shape in shapes if not shape.name.strip() or not shape.parts]:
+        job.warn(f"These {role} features have no class or no geometry, and are skipped: {listed(skipped)}.")
+    return [shape for shape in shapes if shape.name.strip() and shape.parts]

@@ -38,6 +38,11 @@ class Runs:
         return cls(changes[kept], changes[1:][kept], values[kept], columns + 1)
 
     @classmethod
+    def everywhere(cls, shape: tuple[int, int]) -> Runs:
+        starts = np.arange(shape[0]) * (shape[1] + 1)
+        return cls(starts, starts + shape[1], np.ones(shape[0], np.uint8), shape[1] + 1)
+
+    @classmethod
     def joined(cls, parts: Sequence[Runs]) -> Runs:
         start, stop, value = (
             np.concatenate([getattr(part, name) for part in parts]) for name in ("start", "stop", "value")
@@ -80,6 +85,14 @@ class Runs:
         """The ordered runs of all that two or more of these runs cover."""
         start, stop = np.sort(self.start)[1:], np.sort(self.stop)[:-1]
         return Runs(start, stop, start, self.stride)[start < stop].union()
+
+    def topmost(self) -> Runs:
+        """Ordered runs in which, wherever these overlap, the highest value wins."""
+        bounds = np.unique([self.start, self.stop])
+        pieces = Runs(bounds[:-1], bounds[1:], np.full(len(bounds[1:]), -1), self.stride)
+        run, piece = self.meetings(pieces)
+        np.maximum.at(pieces.value, piece, self.value[run])
+        return pieces[pieces.value >= 0]
 
     def meetings(self, ordered: Runs, down: int = 0, reach: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """The index pairs of runs that overlap, once these are moved `down` rows and lengthened by `reach` each way."""

@@ -29,6 +29,16 @@ class Shape:
         return [coordinates] if self.geometry.get("type") == "Polygon" else coordinates
 
 
+@dataclass(frozen=True)
+class Line:
+    """A crack line in the image's coordinates. `detected` tells one that was found from one that was drawn."""
+
+    points: np.ndarray
+    detected: bool = False
+    width_mm: float | None = None
+    unresolved: bool = False
+
+
 def cover(shapes: Sequence[Shape], grid: Grid) -> Runs:
     """The pixels whose centres lie in each shape, shape after shape, with the shape's index as value.
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -33,3 +34,15 @@ def multipolygons_wkb(points: np.ndarray, rings: list[int], parts: list[int], wh
                 shape += data[16 * rings[ring] : 16 * rings[ring + 1]]
         shapes.append(bytes(shape))
     return shapes
+
+
+def read_multipolygon(data: bytes) -> Iterator[list[np.ndarray]]:
+    """The rings of each part of a flat, little-endian multipolygon; nothing for any other geometry."""
+    _, kind, parts = HEADER.unpack_from(data) if data else (0, 0, 0)
+    at = HEADER.size
+    for _ in range(parts if kind == MULTIPOLYGON else 0):
+        rings, count, at = [], HEADER.unpack_from(data, at)[2], at + HEADER.size
+        for _ in range(count):
+            rings.append(np.frombuffer(data, "<f8", 2 * COUNT.unpack_from(data, at)[0], at + COUNT.size).reshape(-1, 2))
+            at += COUNT.size + rings[-1].nbytes
+        yield rings

@@ -7,12 +7,13 @@ import math
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..errors import UnusableInput, listed
 from .vocabulary import Hatch, look_up, name_key
 
 NOT_SURVEYED, UNCLASSIFIED, MOST_CLASSES = 0, 255, 254
+REST = "rest"  # a detector's name for all that it did not find
 
 # Okabe and Ito's colours, then Paul Tol's muted ones: both sets stay distinct with colour-blind readers.
 SPARE_COLOURS = (
@@ -39,6 +40,13 @@ class MapClass:
     @property
     def rgb(self) -> tuple[int, ...]:
         return _rgb(self.colour)
+
+    @property
+    def ink(self) -> str:
+        """Its colour for lines: dark enough to survive a grey copy."""
+        red, green, blue = self.rgb
+        shade = min(0.75, 70 / max(0.3 * red + 0.59 * green + 0.11 * blue, 1))
+        return "#" + bytes(round(value * shade) for value in self.rgb).hex()
 
     @property
     def is_shown(self) -> bool:
@@ -80,7 +88,14 @@ class Legend:
 
     @classmethod
     def from_json(cls, text: str) -> Legend:
-        return cls.of((int(entry["code"]), str(entry["name"]), bool(entry["decay"])) for entry in json.loads(text))
+        """A class keeps the colour that it was stored with."""
+        entries = json.loads(text)
+        colours = {int(entry["code"]): str(entry.get("colour")) for entry in entries}
+        legend = cls.of((int(entry["code"]), str(entry["name"]), bool(entry["decay"])) for entry in entries)
+        if not all(NOT_SURVEYED < entry.code < UNCLASSIFIED for entry in legend):
+            raise ValueError("a class code is out of range")
+        stored = {code: colour for code, colour in colours.items() if re.fullmatch("#[0-9a-f]{6}", colour)}
+        return cls(tuple(replace(entry, colour=stored.get(entry.code, entry.colour)) for entry in legend))
 
     def to_json(self) -> str:
         return json.dumps([{"code": c.code, "name": c.name, "decay": c.decay, "colour": c.colour} for c in self])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,14 +12,15 @@ import numpy as np
 
 from ..errors import UnusableInput
 from ..geometry.runs import Runs
-from ..job import Job, Window
+from ..job import Job, Window, whole_rows
 from ..raster.grid import Grid
 from ..raster.orthophoto import Orthophoto, Tile
 from ..raster.scratch import Scratch
 from ..raster.writer import Layout, RasterWriter
 from .classmap import Record, map_layout
 from .cleanup import without_specks
-from .legend import UNCLASSIFIED, Legend
+from .legend import Legend
+from .totals import count_codes
 
 Tiles = Generator[tuple[Window, np.ndarray], None, None]
 
@@ -70,7 +71,7 @@ def write_map(
     confidence: Path | None = None,
 ) -> np.ndarray:
     """Write the class map, and return the number of pixels of each code from 0 to 255."""
-    shape, codes_in_use = draft.grid.shape, [entry.code for entry in draft.legend] + [UNCLASSIFIED]
+    shape = draft.grid.shape
     painting, cleaning = job.stages(1, min_pixels > 1)
     pixels = np.zeros(256, np.int64)
     with ExitStack() as files:
@@ -86,9 +87,11 @@ def write_map(
             )
         for window, codes in files.enter_context(closing(tiles)):
             writer.write(window, codes)
-            pixels[codes_in_use] += [np.count_nonzero(codes == code) for code in codes_in_use]
+            pixels += count_codes(codes, draft.legend)
     if not pixels.any():
-        raise UnusableInput("Nothing is left to map: the surface to survey lies wholly on empty parts of the image.")
+        raise UnusableInput(
+            "Nothing is left to map: the surface to survey does not overlap the surveyed parts of the input."
+        )
     return pixels
 
 
@@ -105,13 +108,3 @@ def _painted(draft: Draft, surface: Runs | None, confidence: RasterWriter | None
         if confidence:
             confidence.write(window, np.where(layers[0], layers[1], np.uint8(NO_CONFIDENCE)))
         yield window, layers[0]
-
-
-def whole_rows(tiles: Iterator[tuple[Window, np.ndarray]], columns: int) -> Iterator[np.ndarray]:
-    """Tiles in reading order, put together side by side."""
-    row = []
-    for window, tile in tiles:
-        row.append(tile)
-        if window.right == columns:
-            yield np.concatenate(row, axis=-1)
-            row = []

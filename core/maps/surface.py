@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from ..errors import UnusableInput
 from ..geometry.runs import Runs
 from ..geometry.shapes import Shape, cover
@@ -19,9 +17,7 @@ def surface_to_survey(
     """Ordered runs, or None where the whole image is meant."""
     if area is None and exclude is None:
         return None
-    rows, columns = grid.shape
-    starts = np.arange(rows) * (columns + 1)
-    surface = Runs(starts, starts + columns, np.ones(rows, np.uint8), columns + 1)
+    surface = Runs.everywhere(grid.shape)
     if area is not None:
         surface = cover(area, grid).union()
         if not len(surface):

@@ -87,6 +87,23 @@ class Totals:
             job.info(f"Decayed: {self.percent_decayed:.2f}% of the surveyed surface.")
 
 
+def count(class_map: ClassMap, job: Job) -> Totals:
+    """The pixels of each class, without patches."""
+    totals = Totals(class_map.grid, class_map.legend)
+    for _, pixels in job.tiles(
+        lambda window: count_codes(class_map.read(window), class_map.legend), class_map.grid.shape
+    ):
+        totals.pixels[:] += pixels
+    return totals
+
+
+def count_codes(codes: np.ndarray, legend: Legend) -> np.ndarray:
+    pixels = _per_code()
+    for entry in (*legend, NO_CLASS):
+        pixels[entry.code] = np.count_nonzero(codes == entry.code)  # for a few classes, far faster than bincount
+    return pixels
+
+
 def measure(class_map: ClassMap, job: Job, on_polygons: Callable[[Table], None] | None = None) -> Totals:
     """Count the map's patches. The polygons of decay are handed over in batches, numbered from the top down."""
     grid, legend = class_map.grid, class_map.legend

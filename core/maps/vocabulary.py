@@ -9,6 +9,8 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
+DASH_MM, GAP_MM = 1.0, 0.8
+
 
 @dataclass(frozen=True)
 class Hatch:

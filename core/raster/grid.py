@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from rasterio.crs import CRS
@@ -51,6 +51,11 @@ class Grid:
     def corners(self) -> np.ndarray:
         """The image's four corners in map coordinates."""
         return self.to_map(np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * self.shape[::-1])
+
+    def reduced(self, factor: int) -> Grid:
+        """With pixels `factor` times as wide."""
+        rows, columns = (-(-length // factor) for length in self.shape)
+        return replace(self, shape=(rows, columns), transform=self.transform * Affine.scale(factor))
 
     def log_scale(self, job: Job) -> None:
         """Say what size the wall is taken to have, since every quantity rests on that."""

@@ -1,0 +1,94 @@
+"""decaymap:dxf"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import QgsFeatureSource, QgsRectangle
+
+from ..core.errors import UnusableInput
+from .support import parameters as p
+from .support.algorithm import Algorithm
+from .support.layers import all_features, as_text, plain_wkb
+
+if TYPE_CHECKING:
+    from ..core.deliver.dxf import Polygon
+    from ..core.maps.legend import MapClass
+    from .support.run import Run
+
+
+class Dxf(Algorithm):
+    """Exports decay polygons and crack lines for CAD.
+
+    Each class gets a layer in its colour, with closed outlines and real hatches, holes included. Coordinates stay as
+    they are, and the file states their unit.
+    """
+
+    title = "Export to CAD (DXF)"
+    section = "Deliver"
+    keywords = "dxf, cad, autocad, export, hatch, architect"
+
+    def declare(self) -> Iterator[Any]:
+        yield p.features("INPUT", "Decay polygons", "From any of the tools that make a map, or drawn by hand.")
+        yield p.class_field("INPUT", optional=False)
+        yield p.crack_lines()
+        yield p.number(
+            "SCALE",
+            "Hatch spacing for the scale 1 to",
+            "The scale at which the drawing will be printed.",
+            20,
+            1,
+            100_000,
+        )
+        yield p.units()
+        yield p.file_output("OUTPUT", "DXF", "In the format of AutoCAD 2007.", "DXF files (*.dxf)")
+
+    def perform(self, run: Run) -> None:
+        from ..core.deliver.dxf import Drawing
+        from ..core.geometry.wkb import read_multipolygon
+        from ..core.maps.legend import Legend, distinct_names
+        from ..core.maps.vocabulary import name_key
+        from ..core.raster.grid import Grid, unit_of
+
+        source: Any = run.source("INPUT")
+        field, crs = run.field_index("INPUT", "CLASS_FIELD"), source.sourceCrs().toWkt()
+
+        def name(value: object) -> str:
+            return as_text(value).strip() or "no class"
+
+        legend = Legend.named(distinct_names(map(name, source.uniqueValues(field))))
+        classes = {name_key(entry.name): entry for entry in legend}
+        lines = [line.points for line in run.lines(Grid((1, 1), crs=crs)) or ()]
+        extent = source.sourceExtent()
+        for points in lines:
+            extent.combineExtentWith(QgsRectangle(*points.min(0), *points.max(0)))
+        if not classes and not lines:
+            raise UnusableInput("There are no polygons and no lines to export.")
+        unit_m = run.unit_m() or _measured_unit(source) or unit_of(crs)
+        if unit_m is None:
+            run.job.warn(
+                "The polygons have no scale, so the DXF states no unit. If they have one, set “Map units” (UNITS)."
+            )
+        paper_mm = run.integer("SCALE") / 1000 / unit_m if unit_m else max(extent.width(), extent.height()) / 300
+
+        def polygons() -> Iterator[tuple[MapClass, Polygon]]:
+            for done, feature in enumerate(all_features(source)):
+                run.job.advance(done / max(source.featureCount(), done + 1))
+                for polygon in read_multipolygon(plain_wkb(feature.geometry())):
+                    yield classes[name_key(name(feature[field]))], polygon
+
+        bounds = extent.xMinimum(), extent.yMinimum(), extent.xMaximum(), extent.yMaximum()
+        Drawing(legend, bounds, unit_m, paper_mm).write(run.outputs.path("OUTPUT"), polygons(), lines)
+
+
+def _measured_unit(source: QgsFeatureSource) -> float | None:
+    """The unit that the polygons' own areas were measured with, which a CRS may lack or contradict."""
+    from ..core.deliver.dxf import INSUNITS
+
+    feature = next(iter(all_features(source)), None)
+    if feature is None or source.fields().lookupField("area_m2") < 0 or not isinstance(feature["area_m2"], float):
+        return None
+    area = feature.geometry().area()
+    return next((unit for unit in INSUNITS if math.isclose(area * unit**2, feature["area_m2"], rel_tol=0.01)), None)

@@ -1,0 +1,89 @@
+"""decaymap:report"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import QgsProcessingParameterString
+
+from ..core.errors import UnusableInput
+from ..core.tables import typed_number
+from .support import parameters as p
+from .support.algorithm import Algorithm
+from .support.layers import as_text
+
+if TYPE_CHECKING:
+    from .support.run import Run
+
+PICTURE_PIXELS = 2_500_000
+NEEDED, FIGURES = ("zone", "class", "pixels"), ("pixels", "crack_m", "category", "cost")
+
+
+class Report(Algorithm):
+    """Writes a condition report as one HTML file, to send or to print.
+
+    It shows the map on the photo, the decay by class and by zone, crack figures, and the record of how the map was
+    made. For a PDF, print it from your browser.
+    """
+
+    title = "Condition report"
+    section = "Deliver"
+    keywords = "report, html, condition, client, print"
+
+    def declare(self) -> Iterator[Any]:
+        yield p.class_map()
+        yield p.background()
+        yield p.words("TITLE", "Title", "For example the building and the elevation.")
+        yield p.explained(
+            QgsProcessingParameterString("NOTES", "Notes", multiLine=True, optional=True),
+            "Your own text, above the map.",
+        )
+        text = "The table from “Quantities and damage index by zone”, for the section on zones."
+        yield p.features("QUANTITIES", "Quantities", text, p.TABLE, optional=True)
+        yield from p.zones("They are drawn on the map with their names.")
+        yield p.crack_lines()
+        yield p.units()
+        yield p.fill()
+        yield p.report("A page that needs no other file.", "OUTPUT")
+
+    def perform(self, run: Run) -> None:
+        from ..core.deliver.sketch import Sketch
+        from ..core.maps.totals import measure
+        from ..core.measure.lengths import Stretches
+        from ..core.reports.condition import ConditionReport
+        from ..core.reports.overlay import Overlay
+
+        class_map, (following, reading, sketching, measuring) = run.class_map(), run.job.stages(1, 4, 2, 4)
+        grid = class_map.grid
+        grid.log_scale(run.job)
+        zones, lines, quantities = run.shapes("ZONES", grid, "ZONE_FIELD"), run.lines(grid), _quantities(run)
+        cracks = None if lines is None else Stretches.of(lines, class_map, following)
+        photo = run.background(class_map, PICTURE_PIXELS, reading)
+        counted = [] if cracks is None else cracks.as_lines(grid)
+        overlay = Overlay(grid, Sketch.of(class_map, PICTURE_PIXELS, sketching), photo, zones or (), counted)
+        report = ConditionReport(class_map, measure(class_map, measuring), overlay, lines or (), cracks, quantities)
+        report.write(run.outputs.path("OUTPUT"), run.text("TITLE"), run.text("NOTES"))
+
+
+def _quantities(run: Run) -> list[dict[str, Any]]:
+    source = run.source("QUANTITIES")
+    if source is None:
+        return []
+    names = source.fields().names()
+    if not set(NEEDED) <= set(names):
+        raise UnusableInput(
+            f"“{source.sourceName()}” is no table of quantities: it needs the fields {', '.join(NEEDED)}."
+        )
+    rows = [dict(zip(names, map(as_text, feature.attributes()))) for feature in source.getFeatures()]
+    return [
+        {
+            **row,
+            **{
+                name: typed_number(row[name], "the quantities", False) if row[name] else None
+                for name in FIGURES
+                if name in row
+            },
+        }
+        for row in rows
+    ]

@@ -1,0 +1,1 @@
+"""Drawings to hand in: a map reduced for paper, and DXF."""

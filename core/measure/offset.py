@@ -1,0 +1,51 @@
+"""How far one survey is shifted against another, judged from their decay."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import signal
+
+from ..job import Job, Window
+from ..raster.orthophoto import spread_windows
+
+Reader = Callable[[Window], np.ndarray]
+"""Gives 0 where nothing was surveyed, 1 for sound surface, and higher codes for decay."""
+
+PLATEAU = 0.002  # shifts whose overlap is this close to the best are equally good
+LEAST_GAIN, LEAST_OVERLAP = 0.01, 0.5
+
+
+def find_offset(earlier: Reader, later: Reader, shape: tuple[int, int], reach: int, job: Job) -> tuple[int, int]:
+    """The columns and rows by which the later survey lies further right and further down.
+
+    The measure is how much of the survey with less decay lies on the same decay in the other. Growth and repair
+    leave that at its best for no shift at all, so they are not mistaken for one.
+    """
+
+    def overlaps(window: Window) -> np.ndarray:
+        first, second = earlier(window), later(window.grown(reach))
+        sums = np.zeros((3, 2 * reach + 1, 2 * reach + 1))
+        for code in np.intersect1d(np.unique(first[first > 1]), np.unique(second)):
+            pairs = ((first == code, second == code), (first == code, second > 0), (first > 0, second == code))
+            sums += [signal.correlate(b.astype(np.float64), a.astype(np.float64), "valid", "fft") for a, b in pairs]
+        return sums
+
+    if not reach:
+        return 0, 0
+    shared, *areas = np.round(sum(job.map(overlaps, spread_windows(shape, 16, 512))))
+    smaller = min(areas, key=lambda area: area[reach, reach])
+    overlap = shared / np.maximum(smaller, max(0.5 * smaller[reach, reach], 1))
+    best = overlap.max()
+    if best - overlap[reach, reach] < LEAST_GAIN:
+        return 0, 0
+    plateau = np.argwhere(overlap >= best - PLATEAU) - reach
+    if best < LEAST_OVERLAP or np.abs(plateau).max(1).min() == reach:
+        job.warn(
+            f"The two surveys do not line up within {reach} pixels, so no offset is taken out. "
+            "Check that they are in the same coordinates, or raise the largest offset."
+        )
+        return 0, 0
+    rows, columns = plateau[np.hypot(*(plateau - plateau.mean(0)).T).argmin()].tolist()
+    return columns, rows

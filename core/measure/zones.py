@@ -1,0 +1,99 @@
+"""Counting a map's pixels and patches in zones, which may overlap."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import UnusableInput, listed
+from ..geometry.patches import Patches, find_patches, strips
+from ..geometry.runs import Runs
+from ..geometry.shapes import Shape, cover
+from ..job import Job, Window
+from ..maps.classmap import ClassMap
+from ..raster.grid import Grid
+
+WHOLE = "whole surface"
+
+
+@dataclass(frozen=True)
+class Zones:
+    """Sorted runs whose values index `names`. Polygons of one name are one zone; `members` lists their indexes."""
+
+    names: Sequence[str]
+    runs: Runs
+    members: Sequence[Sequence[int]] = ()
+
+    @classmethod
+    def whole(cls, grid: Grid) -> Zones:
+        runs = Runs.everywhere(grid.shape)
+        return cls([WHOLE], runs.valued(np.zeros(len(runs), np.int32)))
+
+    @classmethod
+    def of(cls, shapes: Sequence[Shape], grid: Grid, job: Job) -> Zones:
+        """A polygon without a name goes by its id."""
+        members: dict[str, list[int]] = {}
+        named = any(shape.name.strip() for shape in shapes)
+        for index, shape in enumerate(shapes):
+            members.setdefault(shape.name.strip() or f"{'unnamed ' * named}{shape.id}", []).append(index)
+        merged = [
+            Shape({"coordinates": [part for n in group for part in shapes[n].parts]}) for group in members.values()
+        ]
+        runs = cover(merged, grid)
+        if not len(runs):
+            raise UnusableInput("No zone overlaps the class map: they belong to another wall, or their CRS is wrong.")
+        if len(missing := np.flatnonzero(np.bincount(runs.value, minlength=len(merged)) == 0)):
+            job.warn(f"These zones lie outside the map: {listed(np.array(list(members))[missing])}.")
+        return cls(list(members), runs[np.argsort(runs.start, kind="stable")], list(members.values()))
+
+    def holding(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each pair of a zone and the index of a position that lies in it."""
+        order = np.argsort(positions, kind="stable")
+        run, spot = self.runs.meetings(Runs(positions[order], positions[order] + 1, order, self.runs.stride))
+        return self.runs.value[run], order[spot]
+
+
+def count_pixels(class_map: ClassMap, runs: Runs, zones: int, codes: Sequence[int], job: Job) -> np.ndarray:
+    """Zones x codes, for sorted runs whose values number the zones."""
+    column = np.full(256, len(codes))
+    column[list(codes)] = range(len(codes))
+
+    def count(window: Window) -> np.ndarray:
+        here = runs[runs.in_rows(window.top, window.bottom)]
+        if not len(here):
+            return np.zeros(zones * (len(codes) + 1))
+        pieces, code = here.cut_to(Runs.of(class_map.read(window), window.top))
+        return np.bincount(
+            pieces.value.astype(int) * (len(codes) + 1) + column[code], pieces.length, zones * (len(codes) + 1)
+        )
+
+    return np.reshape(sum(job.map(count, strips(class_map.grid.shape, job))), (zones, -1))[:, :-1].astype(np.int64)
+
+
+def locate_patches(class_map: ClassMap, zones: Zones, job: Job) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The zone, code and whole size in pixels of each patch of decay.
+
+    A patch counts where its middle is, and only there, so that the counts of zones that tile a wall add up.
+    """
+    decay, covered = [entry.code for entry in class_map.legend.decay], zones.runs.union()
+    kept = np.where(np.isin(np.arange(256), decay), np.arange(256), 0).astype(np.uint8)
+
+    def middles(patches: Patches) -> tuple[np.ndarray, ...]:
+        inside = patches.runs.cut_to(covered)[0]
+        inside = inside[np.argsort(inside.value, kind="stable")]
+        sizes = np.bincount(inside.value, inside.length, len(patches)).astype(np.int64)
+        found = np.flatnonzero(sizes)
+        return (
+            inside.positions((np.cumsum(sizes) - (sizes + 1) // 2)[found]),
+            patches.code[found],
+            patches.pixels[found],
+        )
+
+    batches = find_patches(
+        lambda window: kept.take(class_map.read(window), mode="wrap"), class_map.grid.shape, decay, job
+    )
+    positions, code, pixels = map(np.concatenate, zip(*job.map(middles, batches)))
+    zone, patch = zones.holding(positions)
+    return zone, code[patch], pixels[patch]
