@@ -25,6 +25,7 @@ class ClassifyTexture(Algorithm):
     title = "Classify by colour and texture"
     section = "Classify"
     keywords = "supervised, classification, texture, lbp, neural network, lacuna, lichen, crust, salts"
+    needs = (*Algorithm.needs, "sklearn")
 
     def declare(self) -> Iterator[Any]:
         yield p.photo()

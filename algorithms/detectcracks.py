@@ -28,6 +28,7 @@ class DetectCracks(Algorithm):
     title = "Detect cracks"
     section = "Detect"
     keywords = "crack, fracture, fissure, centre line, length, width"
+    needs = (*Algorithm.needs, "skimage")
 
     def declare(self) -> Iterator[Any]:
         yield p.photo()

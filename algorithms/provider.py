@@ -19,15 +19,17 @@ from .plate import Plate
 from .quantities import Quantities
 from .recognize import Recognize
 from .report import Report
+from .requirements import Requirements
 from .sample import Sample
 from .scale import Scale
 from .segment import Segment
+from .support import packages
 from .support.algorithm import ICONS
 from .support.model import MODELS, ShippedModel
 from .traininglayer import TrainingLayer
 
 ALGORITHMS = (
-    Sample,
+    Sample, Requirements,
     Scale, Dehaze, TrainingLayer,
     Classify, ClassifyTexture, ApplyModel, Accuracy,
     DetectCracks, DetectMoss, Segment, Recognize,
@@ -53,6 +55,7 @@ class Provider(QgsProcessingProvider):
         return ["tif", "tiff"]
 
     def loadAlgorithms(self) -> None:
+        packages.add_folder_to_path()
         for algorithm in ALGORITHMS:
             self.addAlgorithm(algorithm())
         for path in sorted(MODELS.glob("*.model3")):

@@ -32,6 +32,7 @@ class Recognize(Algorithm):
     title = "Recognise decay type by patch (neural network, SVM)"
     section = "Detect"
     keywords = "recognize, patch, neural network, svm, lbp, histogram, crack, moss"
+    needs = (*Algorithm.needs, "sklearn")
 
     def declare(self) -> Iterator[Any]:
         yield p.photo()

@@ -6,10 +6,11 @@ from types import SimpleNamespace
 import headless
 import numpy as np
 import rasterio
-from decaymap.core.raster.grid import LOCAL_METRES
 from osgeo import ogr, osr
 from qgis.core import QgsProcessingFeedback, QgsVectorLayer
 from rasterio.transform import Affine
+
+from decaymap.core.raster.grid import LOCAL_METRES
 
 SHAPE = (300, 500)
 GRID = Affine(0.002, 0, 0, 0, -0.002, 0.6)

@@ -19,6 +19,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QIcon
 
 from ...core.errors import DecayMapError
+from . import packages
 
 if TYPE_CHECKING:
     from .run import Run
@@ -32,6 +33,7 @@ class Algorithm(QgsProcessingAlgorithm):
     title: ClassVar[str]
     section: ClassVar[str]
     keywords: ClassVar[str]
+    needs: ClassVar[tuple[str, ...]] = ("scipy", "rasterio")
 
     def declare(self) -> Iterable[QgsProcessingParameterDefinition | QgsProcessingOutputDefinition]:
         raise NotImplementedError
@@ -79,15 +81,28 @@ class Algorithm(QgsProcessingAlgorithm):
         for item in self.declare():
             (self.addOutput if isinstance(item, QgsProcessingOutputDefinition) else self.addParameter)(item)
 
+    def canExecute(self) -> tuple[bool, str]:
+        absent = packages.missing(self.needs)
+        return not absent, packages.lacking(absent) if absent else ""
+
     def processAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback | None
     ) -> dict[str, Any]:
-        from .run import Run
-
         try:
-            with Run.started(self, parameters, context, feedback or QgsProcessingFeedback()) as run:
-                self.perform(run)
-            return run.results
+            return self.execute(parameters, context, feedback or QgsProcessingFeedback())
         except DecayMapError as error:
             sentence = str(error)
+        except ModuleNotFoundError as error:  # a model does not ask `canExecute`, and an option may need more
+            if not (absent := packages.missing([*self.needs, str(error.name).partition(".")[0]])):
+                raise
+            sentence = packages.lacking(absent)
         raise QgsProcessingException(sentence)  # outside the handler, or QGIS 3.22 would show the chain of causes
+
+    def execute(
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> dict[str, Any]:
+        from .run import Run
+
+        with Run.started(self, parameters, context, feedback) as run:
+            self.perform(run)
+        return run.results

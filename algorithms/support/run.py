@@ -131,7 +131,7 @@ class Run(FeatureInputs):
             elif kind == "number" and (self.given(name) or definition.defaultValue() is not None):
                 settings[label] = as_text(self.real(name))
             elif kind == "source" and (source := self.source(name)):
-                settings[label] = f"{Path(source.sourceName()).name} ({source.featureCount()} features)"
+                settings[label] = f"{Path(source.sourceName()).name} (features: {source.featureCount()})"
             elif kind == "raster" and self.given(name):
                 layer = self.algorithm.parameterAsRasterLayer(self.parameters, name, self.context)
                 settings[label] = Path(layer.source()).name

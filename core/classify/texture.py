@@ -1,7 +1,7 @@
 """Classifying by colour and texture.
 
 A network judges each place by its surroundings, at half size. Colour mixtures judge each pixel by itself, which
-keeps outlines on the real edges. Their probabilities are averaged.
+keeps outlines on the real edges. Their probabilities are averaged, so the surer of the two decides.
 """
 
 from __future__ import annotations
@@ -23,7 +23,6 @@ from .training import Samples
 
 SAMPLES_PER_CLASS, LEARNED_PER_CLASS = 20_000, 4000
 HIDDEN_UNITS, EPOCHS, WEIGHT_DECAY = 32, 10, 1.0
-COLOUR_WEIGHT = 0.45  # under a half, so that texture decides between classes of one colour
 STRIPE_ROWS = 32
 
 
@@ -76,7 +75,7 @@ class TextureClassifier:
         return np.concatenate(stripes, axis=1)
 
     def _blended(self, own: np.ndarray, by_surroundings: np.ndarray) -> np.ndarray:
-        return COLOUR_WEIGHT * self.colours.gaussians.probabilities(own) + (1 - COLOUR_WEIGHT) * by_surroundings
+        return (self.colours.gaussians.probabilities(own) + by_surroundings) * np.float32(0.5)
 
     def arrays(self) -> dict[str, np.ndarray]:
         return self.colours.arrays() | asdict(self.network)

@@ -11,7 +11,7 @@ from rasterio.transform import Affine
 
 from ..errors import UnusableInput
 from ..job import Window
-from ..raster.grid import Grid
+from ..raster.grid import Grid, chained
 from .classmap import ClassMap
 
 MOST_FINER = 8
@@ -30,7 +30,7 @@ def to_pixels_of(grid: Grid, name: str, other: Grid, other_name: str) -> Affine:
         other.georeferenced,
     ):
         raise UnusableInput(f"{both} cannot be laid over each other: give both photos the same wall coordinates first.")
-    moved = ~other.transform * grid.transform
+    moved = chained(~other.transform, grid.transform)
     corners = Grid(grid.shape, moved).corners()
     if (corners.max(0) <= 0).any() or (corners.min(0) >= other.shape[::-1]).any():
         raise UnusableInput(f"{both} do not overlap: they show different walls, or are in different coordinates.")

@@ -16,6 +16,7 @@ from ..maps.classmap import ClassMap, Record
 from ..maps.legend import SPARE_HATCHES, Legend, MapClass, distinct_names
 from ..maps.making import Draft
 from ..maps.vocabulary import name_key
+from ..raster.grid import chained
 from ..tables import Table, times
 from .confusion import count_pairs
 from .offset import find_offset
@@ -75,7 +76,7 @@ class Change:
             surveys.append(Survey(Aligned.to(earlier, each), codes))
         first, second = surveys
         offset = find_offset(first.read, second.read, earlier.grid.shape, largest_offset, job)
-        second = replace(second, source=Aligned(later, second.source.to_source * Affine.translation(*offset)))
+        second = replace(second, source=Aligned(later, chained(second.source.to_source, Affine.translation(*offset))))
         return cls(first, second, [sound[0] if len(sound) == 1 else "not decay", *decay], tolerance, offset)
 
     def draft(self, record: Record, surface: Runs | None) -> Draft:

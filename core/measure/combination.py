@@ -60,10 +60,11 @@ class Combination:
         return cls(aligned, claims, legend, drawn.valued(new_codes[drawn.value]))
 
     def draft(self, record: Record) -> Draft:
-        settings = {}
-        for each in self.maps:
+        settings: dict[str, object] = {}
+        for number, each in enumerate(self.maps, 1):
             made = each.source.record
-            settings |= {f"{made.method}: {label}": value for label, value in made.settings.items()}
+            settings[f"Map {number}"] = made.method or each.source.name
+            settings |= {f"Map {number}: {label}": value for label, value in made.settings.items()}
         first = self.maps[0].source.grid
         grid = replace(
             first, unit_m=next((each.source.grid.unit_m for each in self.maps if each.source.grid.unit_m), None)

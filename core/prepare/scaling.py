@@ -10,7 +10,7 @@ from scipy import ndimage, optimize
 
 from ..errors import UnusableInput
 from ..job import Window
-from ..raster.grid import LOCAL_METRES, Grid
+from ..raster.grid import LOCAL_METRES, Grid, chained
 from ..raster.orthophoto import Orthophoto
 from ..raster.photo_writer import stored
 
@@ -20,9 +20,9 @@ MOST_GROWTH = 8  # times the photo's pixels
 
 def with_pixel_size(grid: Grid, pixel_m: float) -> Grid:
     """The same pixels, lying the same way up, in metres from the image's lower left corner."""
-    scaled = Grid(grid.shape, Affine.scale(pixel_m / abs(grid.transform.determinant) ** 0.5) * grid.transform)
+    scaled = Grid(grid.shape, chained(Affine.scale(pixel_m / abs(grid.transform.determinant) ** 0.5), grid.transform))
     left, bottom = scaled.corners().min(0)
-    return Grid(grid.shape, Affine.translation(-left, -bottom) * scaled.transform, LOCAL_METRES, 1.0)
+    return Grid(grid.shape, chained(Affine.translation(-left, -bottom), scaled.transform), LOCAL_METRES, 1.0)
 
 
 def with_distance(grid: Grid, points: np.ndarray, distance_m: float) -> Grid:
@@ -126,7 +126,9 @@ def _homography(source: np.ndarray, target: np.ndarray) -> np.ndarray:
 
     def normaliser(points: np.ndarray) -> np.ndarray:
         centre = points.mean(0)
-        return np.reshape(Affine.scale(1 / max((points - centre).std(), 1e-12)) * Affine.translation(*-centre), (3, 3))
+        return np.reshape(
+            chained(Affine.scale(1 / max((points - centre).std(), 1e-12)), Affine.translation(*-centre)), (3, 3)
+        )
 
     def matrix(values: np.ndarray) -> np.ndarray:
         return np.append(values, 1).reshape(3, 3)

@@ -55,7 +55,7 @@ class Grid:
     def reduced(self, factor: int) -> Grid:
         """With pixels `factor` times as wide."""
         rows, columns = (-(-length // factor) for length in self.shape)
-        return replace(self, shape=(rows, columns), transform=self.transform * Affine.scale(factor))
+        return replace(self, shape=(rows, columns), transform=chained(self.transform, Affine.scale(factor)))
 
     def log_scale(self, job: Job) -> None:
         """Say what size the wall is taken to have, since every quantity rests on that."""
@@ -95,3 +95,8 @@ def unit_of(crs: str) -> float | None:
         return None
     name, metres = reference.units_factor
     return None if name.lower() == "unknown" and metres == 1 else float(metres)
+
+
+def chained(*transforms: Affine) -> Affine:
+    """The product of transforms, of which the last acts first. Versions of affine disagree on its operator."""
+    return Affine(*np.linalg.multi_dot([np.reshape(each, (3, 3)) for each in transforms])[:2].ravel().tolist())

@@ -68,11 +68,9 @@ class ConditionReport:
 
     def _area(self, pixels: float) -> str:
         pixel_m2 = self.totals.grid.pixel_m2
-        return (
-            figure(pixels)
-            if pixel_m2 is None
-            else figure(pixels * pixel_m2, 3 if self.totals.surveyed * pixel_m2 > 1 else 5)
-        )
+        if pixel_m2 is None:
+            return figure(pixels)
+        return figure(pixels * pixel_m2, int(np.clip(5 - np.log10(max(self.totals.surveyed * pixel_m2, 1)), 2, 5)))
 
     def _headlines(self) -> dict[str, str]:
         totals = self.totals

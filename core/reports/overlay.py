@@ -13,7 +13,7 @@ from ..geometry.outlines import Outlines
 from ..geometry.shapes import Shape
 from ..maps.legend import MapClass
 from ..maps.vocabulary import DASH_MM, GAP_MM
-from ..raster.grid import Grid
+from ..raster.grid import Grid, chained
 from ..raster.overview import Overview
 from .charts import label, svg
 from .page import Html, data_url, tag
@@ -35,10 +35,10 @@ class Overlay:
         (left, _), (_, top), size = corners.min(0), corners.max(0), np.ptp(corners, axis=0)
         zoom = min(WIDTH / size[0], TALLEST / size[1])
         width, height = size * zoom
-        page = Grid((1, 1), Affine.scale(zoom, -zoom) * Affine.translation(-left, -top))
+        page = Grid((1, 1), chained(Affine.scale(zoom, -zoom), Affine.translation(-left, -top)))
 
         def placed(grid: Grid) -> str:
-            a, b, c, d, e, f = (page.transform * grid.transform)[:6]
+            a, b, c, d, e, f = chained(page.transform, grid.transform)[:6]
             return f"matrix({a} {d} {b} {e} {c} {f})"
 
         parts = [tag("rect", width=width, height=height, fill="none", stroke="#ccc", stroke_width=0.15)]

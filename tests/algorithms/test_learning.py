@@ -6,11 +6,6 @@ import re
 
 import numpy as np
 import pytest
-from decaymap.core.classify.colour import ColourClassifier
-from decaymap.core.classify.training import Samples
-from decaymap.core.classify.validation import Validation
-from decaymap.core.job import Job
-from decaymap.core.maps.legend import Legend
 from qgis.core import QgsProcessingException
 from rasterio.transform import Affine
 from scipy import ndimage
@@ -27,6 +22,12 @@ from walls import (
     save_raster,
     wall,
 )
+
+from decaymap.core.classify.colour import ColourClassifier
+from decaymap.core.classify.training import Samples
+from decaymap.core.classify.validation import Validation
+from decaymap.core.job import Job
+from decaymap.core.maps.legend import Legend
 
 
 @pytest.mark.parametrize(

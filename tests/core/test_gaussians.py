@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
-from decaymap.core.classify.gaussians import Gaussians, Method
-from decaymap.core.classify.training import fair_share
 from scipy import stats
 from scipy.spatial.distance import cdist
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+from decaymap.core.classify.gaussians import Gaussians, Method
+from decaymap.core.classify.training import fair_share
 
 
 def clouds(bands=4):

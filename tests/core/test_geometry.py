@@ -4,6 +4,11 @@ import json
 
 import numpy as np
 import pytest
+from qgis.core import QgsGeometry
+from rasterio.features import rasterize
+from rasterio.transform import Affine
+from scipy import ndimage
+
 from decaymap.core.geometry.outlines import trace
 from decaymap.core.geometry.patches import find_patches
 from decaymap.core.geometry.runs import Runs
@@ -11,10 +16,6 @@ from decaymap.core.geometry.shapes import Shape, cover
 from decaymap.core.job import Job, Window, windows
 from decaymap.core.maps.cleanup import without_specks
 from decaymap.core.raster.grid import Grid
-from qgis.core import QgsGeometry
-from rasterio.features import rasterize
-from rasterio.transform import Affine
-from scipy import ndimage
 
 EIGHT = np.ones((3, 3))
 

@@ -1,4 +1,5 @@
 import pytest
+
 from decaymap.core.errors import UnusableInput
 from decaymap.core.maps.legend import Legend, distinct_names
 from decaymap.core.maps.vocabulary import look_up, vocabularies

@@ -2,15 +2,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import stats
+from sklearn.cluster import KMeans
+from sklearn.svm import SVC
+
 from decaymap.core.classify.patch_features import histogram_figures
 from decaymap.core.classify.recognition import SupportVectors
 from decaymap.core.detect.crack_network import crack_logits
 from decaymap.core.detect.segmentation import _k_means
 from decaymap.core.filters import local_binary_patterns
 from decaymap.core.job import Job
-from scipy import stats
-from sklearn.cluster import KMeans
-from sklearn.svm import SVC
 
 
 def test_a_local_binary_pattern_worked_by_hand():

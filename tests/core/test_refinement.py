@@ -2,6 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
+
 from decaymap.core.job import Job
 from decaymap.core.prepare.refinement import MATTING_EPSILON, MATTING_LAMBDA, soft_matting
 

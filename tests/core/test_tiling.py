@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from walls import read, save_raster
+
 from decaymap.core.classify.colour import ColourClassifier
 from decaymap.core.classify.patch_features import Features, PatchDescriber
 from decaymap.core.classify.recognition import PatchClassifier
@@ -19,7 +21,6 @@ from decaymap.core.maps.totals import measure
 from decaymap.core.prepare.dehazing import Dehazer
 from decaymap.core.prepare.veil import Settings
 from decaymap.core.raster.orthophoto import Orthophoto
-from walls import read, save_raster
 
 JOBS = (Job(tile_size=1024, threads=1), Job(tile_size=100, threads=3))
 
