@@ -42,8 +42,8 @@ class Requirements(Algorithm):
             try:
                 packages.install(absent, job)
             except packages.InstallFailed as error:
-                steps = filter(None, (str(error), packages.system_steps(absent), packages.offline_steps(absent)))
-                raise packages.InstallFailed("\n".join(steps)) from error
+                advice = filter(None, (str(error), packages.system_steps(absent), packages.offline_steps(absent)))
+                raise packages.InstallFailed("\n".join(advice)) from error
             absent = packages.missing(modules)
         for package in packages.PACKAGES:
             if package in absent:

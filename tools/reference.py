@@ -36,7 +36,8 @@ def _section(algorithm: Any) -> Iterator[str]:
     ):
         text = html.unescape(algorithm.helpContent()[parameter.name()]) if shipped_model else parameter.help()
         options = "; ".join(f"`{n}` {option}" for n, option in enumerate(getattr(parameter, "options", list)()))
-        yield f"| `{parameter.name()}` | {parameter.description()} | {_default(parameter)} | {text}{options and f' {options}.'} |"
+        meaning = f"{text} {options}." if options else text
+        yield f"| `{parameter.name()}` | {parameter.description()} | {_default(parameter)} | {meaning} |"
     for output in algorithm.outputDefinitions():
         if not algorithm.parameterDefinition(output.name()):
             yield f"| `{output.name()}` | | result | {output.description()}. |"

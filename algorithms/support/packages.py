@@ -1,4 +1,4 @@
-"""The Python packages that QGIS may lack: finding them, and installing them beside QGIS's own without touching those."""
+"""The Python packages that QGIS may lack: finding them, and installing them without touching its own."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import json
 import os
 import re
 import shutil
-import subprocess  # nosec B404 - runs pip, only when the user asks
+import subprocess  # nosec B404
 import sys
 import sysconfig
 import tempfile
@@ -64,7 +64,8 @@ def missing(modules: Iterable[str]) -> list[Package]:
 
 def lacking(packages: Sequence[Package]) -> str:
     names = ", ".join(package.name for package in packages)
-    return f"This needs Python packages that QGIS does not have: {names}. Run “Check and install requirements” (decaymap:requirements)."
+    remedy = "Run “Check and install requirements” (decaymap:requirements)."
+    return f"This needs Python packages that QGIS does not have: {names}. {remedy}"
 
 
 def system_steps(packages: Sequence[Package]) -> str | None:
@@ -135,7 +136,8 @@ def _pip(arguments: Sequence[str], job: Job) -> None:
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "PIP_USER": "0"}
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         try:
-            process = subprocess.Popen(  # nosec B603 - no shell, and no text of the user's
+            # There is no shell, and no text of the user's in the command.
+            process = subprocess.Popen(  # nosec B603
                 command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )  # fmt: skip

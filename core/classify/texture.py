@@ -97,7 +97,7 @@ def _in_other_company(features: np.ndarray, scales: np.ndarray) -> np.ndarray:
     People draw examples in the middle of large patches. Left at that, the network would learn that a lacuna is what
     has lacuna all around it, and miss small ones and the rims of large ones.
     """
-    random = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     count = len(features)
-    share = random.random((count, 1)) * (scales > random.integers(1, context.SCALES + 1, (count, 1)))
-    return features + (random.permutation(features) - features) * share
+    share = rng.random((count, 1)) * (scales > rng.integers(1, context.SCALES + 1, (count, 1)))
+    return features + (rng.permutation(features) - features) * share

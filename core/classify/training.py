@@ -35,12 +35,12 @@ class Samples:
 
     def balanced(self, per_class: int) -> Samples:
         """Equally many pixels of each class, drawn so that a large polygon counts for less than its area."""
-        random, drawn = np.random.default_rng(0), []
+        rng, drawn = np.random.default_rng(0), []
         _, polygon, sizes = np.unique(self.polygon, return_inverse=True, return_counts=True)
         for code in np.unique(self.code):
             own = np.flatnonzero(self.code == code)
             weights = sizes[polygon[own]] ** -0.5
-            drawn.append(random.choice(own, per_class, p=weights / weights.sum()))
+            drawn.append(rng.choice(own, per_class, p=weights / weights.sum()))
         return self[np.concatenate(drawn)]
 
 

@@ -54,21 +54,21 @@ class Facade:
 
 
 def generate(seed: int, job: Job | None = None) -> Facade:
-    random, job = np.random.default_rng(seed), job or Job()
-    stones = lay_stones(random)
-    image, truth = painting.masonry(random, stones.values()), np.zeros(SHAPE, np.uint8)
-    image[PANEL.slices], image[WINDOW.slices] = painting.mural(random), painting.glazing()
+    rng, job = np.random.default_rng(seed), job or Job()
+    stones = lay_stones(rng)
+    image, truth = painting.masonry(rng, stones.values()), np.zeros(SHAPE, np.uint8)
+    image[PANEL.slices], image[WINDOW.slices] = painting.mural(rng), painting.glazing()
     for block in (*stones.values(), PANEL, WINDOW):
         truth[block.slices] = SOUND
     alpha = np.where(truth, 255, 0).astype(np.uint8)
     truth[WINDOW.slices] = 0
     job.advance(0.3)
 
-    _add_losses(random, image, truth)
-    _add_moss(random, image, truth)
-    cracks = [(_add_crack(random, image, truth, np.array(ends), width), width) for *ends, width in CRACK_ROUTES]
+    _add_losses(rng, image, truth)
+    _add_moss(rng, image, truth)
+    cracks = [(_add_crack(rng, image, truth, np.array(ends), width), width) for *ends, width in CRACK_ROUTES]
     job.advance(0.6)
-    image = image * painting.daylight(random) + 1.5 * random.standard_normal(image.shape, np.float32)
+    image = image * painting.daylight(rng) + 1.5 * rng.standard_normal(image.shape, np.float32)
     photo = np.vstack([np.clip(image, 0, 255).astype(np.uint8).transpose(2, 0, 1) * (alpha > 0), alpha[None]])
 
     lengths = [float(np.hypot(*np.diff(path, axis=0).T).sum()) * PIXEL_M for path, _ in cracks]
@@ -77,7 +77,7 @@ def generate(seed: int, job: Job | None = None) -> Facade:
         {"crack": int, "length_m": float, "mean_mm": float}, rows, [line_wkb(GRID.to_map(path)) for path, _ in cracks]
     )
     return Facade(
-        photo, truth, _examples(random, truth), _boxes({**stones, "panel": PANEL}), _boxes({"window": WINDOW}), lines
+        photo, truth, _examples(rng, truth), _boxes({**stones, "panel": PANEL}), _boxes({"window": WINDOW}), lines
     )
 
 
@@ -86,34 +86,30 @@ def _solid(mask: np.ndarray) -> np.ndarray:
     return ndimage.uniform_filter(mask.astype(np.float32), 5) > 0.5
 
 
-def _add_losses(random: np.random.Generator, image: np.ndarray, truth: np.ndarray) -> None:
-    field = painting.ragged(random, 72, PANEL.shape)
+def _add_losses(rng: np.random.Generator, image: np.ndarray, truth: np.ndarray) -> None:
+    field = painting.ragged(rng, 72, PANEL.shape)
     lost = _solid(field > np.quantile(field, 0.84))
-    image[PANEL.slices][lost] = painting.PLASTER * (1 + 0.018 * painting.noise(random, 6, PANEL.shape)[lost, None])
+    image[PANEL.slices][lost] = painting.PLASTER * (1 + 0.018 * painting.noise(rng, 6, PANEL.shape)[lost, None])
     truth[PANEL.slices][lost] = LACUNA
 
 
-def _add_moss(random: np.random.Generator, image: np.ndarray, truth: np.ndarray) -> None:
+def _add_moss(rng: np.random.Generator, image: np.ndarray, truth: np.ndarray) -> None:
     """It grows from the ground up, and where water runs off the sill."""
     y, x = np.ogrid[: SHAPE[0], : SHAPE[1]]
     under_sill = np.exp(-(((x - (WINDOW.left + WINDOW.right) / 2) / 170) ** 2)) * (y >= WINDOW.bottom)
     damp = 3.2 * (y - SHAPE[0] + MARGIN) / COURSE + 1.1 + under_sill * 3.4 * (SHAPE[0] - y) / COURSE
-    grown = _solid(painting.ragged(random, 63) + damp > 0) & (y >= WINDOW.bottom) & (truth == SOUND)
-    tufts = (
-        1 + 0.11 * painting.noise(random, 3)[grown, None] + painting.noise(random, 30)[grown, None] * (0.1, 0.05, 0.03)
-    )
+    grown = _solid(painting.ragged(rng, 63) + damp > 0) & (y >= WINDOW.bottom) & (truth == SOUND)
+    tufts = 1 + 0.11 * painting.noise(rng, 3)[grown, None] + painting.noise(rng, 30)[grown, None] * (0.1, 0.05, 0.03)
     image[grown], truth[grown] = painting.MOSS * tufts, MOSS
 
 
 def _add_crack(
-    random: np.random.Generator, image: np.ndarray, truth: np.ndarray, ends: np.ndarray, width: float
+    rng: np.random.Generator, image: np.ndarray, truth: np.ndarray, ends: np.ndarray, width: float
 ) -> np.ndarray:
     """Returns the crack's centre line."""
     course = ends[1] - ends[0]
     steps = int(np.hypot(*course))
-    sway = sum(
-        painting.noise(random, grain, (1, steps))[0] * reach for grain, reach in ((130, 11), (37, 4.5), (13, 1.3))
-    )
+    sway = sum(painting.noise(rng, grain, (1, steps))[0] * reach for grain, reach in ((130, 11), (37, 4.5), (13, 1.3)))
     path = ends[0] + np.linspace(0, 1, steps)[:, None] * course + np.outer(sway, (course[1], -course[0])) / steps
     near = np.zeros(SHAPE, bool)
     near[path[:, 1].astype(int), path[:, 0].astype(int)] = True
@@ -125,7 +121,7 @@ def _add_crack(
     return path
 
 
-def _examples(random: np.random.Generator, truth: np.ndarray) -> Table:
+def _examples(rng: np.random.Generator, truth: np.ndarray) -> Table:
     """Small polygons well inside each class, spread out over it."""
     in_panel = np.zeros(SHAPE, bool)
     in_panel[PANEL.slices] = True
@@ -138,18 +134,16 @@ def _examples(random: np.random.Generator, truth: np.ndarray) -> Table:
     rows, shapes = [], []
     for name, region, count, radius in wanted:
         spots = np.argwhere(ndimage.minimum_filter(region, 2 * radius + 3, mode="constant")[::4, ::4])[:, ::-1] * 4
-        centre, nearest = spots[random.integers(len(spots))], np.full(len(spots), np.inf)
+        centre, nearest = spots[rng.integers(len(spots))], np.full(len(spots), np.inf)
         for _ in range(count):
-            angles = (np.arange(7) + random.uniform(-0.3, 0.3, 7)) * 2 * np.pi / 7
+            angles = (np.arange(7) + rng.uniform(-0.3, 0.3, 7)) * 2 * np.pi / 7
             ring = (
-                centre
-                + 0.5
-                + radius * random.uniform(0.8, 1, (7, 1)) * np.column_stack([np.cos(angles), np.sin(angles)])
+                centre + 0.5 + radius * rng.uniform(0.8, 1, (7, 1)) * np.column_stack([np.cos(angles), np.sin(angles)])
             )
             rows.append((name,))
             shapes.append(polygon_wkb(GRID.to_map(ring)))
             nearest = np.minimum(nearest, np.hypot(*(spots - centre).T))
-            centre = spots[np.argmax(nearest * random.uniform(0.7, 1, len(spots)))]
+            centre = spots[np.argmax(nearest * rng.uniform(0.7, 1, len(spots)))]
     return Table({"class": str}, rows, shapes)
 
 

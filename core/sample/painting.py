@@ -15,9 +15,9 @@ MOSS, CRACK = (74, 104, 44), (52, 44, 36)
 SKY, RED, OCHRE, UMBER = (66, 98, 150), (146, 58, 44), (208, 150, 58), (122, 84, 66)
 
 
-def noise(random: np.random.Generator, grain: int, shape: tuple[int, int] = SHAPE) -> np.ndarray:
+def noise(rng: np.random.Generator, grain: int, shape: tuple[int, int] = SHAPE) -> np.ndarray:
     """Smooth noise with a spread of about 1, in blotches about `grain` pixels across."""
-    field = random.standard_normal([length // grain + 3 for length in shape], np.float32)
+    field = rng.standard_normal([length // grain + 3 for length in shape], np.float32)
     for axis, length in enumerate(shape):
         cell, along = np.divmod(np.arange(length, dtype=np.float32) / grain, 1)
         weight = np.expand_dims(along * along * (3 - 2 * along), 1 - axis)
@@ -26,21 +26,21 @@ def noise(random: np.random.Generator, grain: int, shape: tuple[int, int] = SHAP
     return 1.3 * field
 
 
-def ragged(random: np.random.Generator, grain: int, shape: tuple[int, int] = SHAPE) -> np.ndarray:
+def ragged(rng: np.random.Generator, grain: int, shape: tuple[int, int] = SHAPE) -> np.ndarray:
     """Blotches with a broken edge."""
-    return sum(noise(random, grain // n, shape) * weight for n, weight in ((1, 1), (3, 0.35), (9, 0.12)))  # type: ignore[return-value]
+    return sum(noise(rng, grain // n, shape) * weight for n, weight in ((1, 1), (3, 0.35), (9, 0.12)))  # type: ignore[return-value]
 
 
-def masonry(random: np.random.Generator, stones: Iterable[Window]) -> np.ndarray:
+def masonry(rng: np.random.Generator, stones: Iterable[Window]) -> np.ndarray:
     image = np.full((*SHAPE, 3), MORTAR, np.float32)
     for stone in stones:
         face = Window(stone.top + JOINT // 2, stone.left + JOINT // 2, stone.bottom - 3, stone.right - 3)
-        image[face.slices] = np.array(LIMESTONE) * random.normal(1, 0.035) * random.normal(1, 0.008, 3)
-    image *= (1 + 0.025 * noise(random, 70) + 0.018 * noise(random, 9))[..., None]
+        image[face.slices] = np.array(LIMESTONE) * rng.normal(1, 0.035) * rng.normal(1, 0.008, 3)
+    image *= (1 + 0.025 * noise(rng, 70) + 0.018 * noise(rng, 9))[..., None]
     return ndimage.uniform_filter(image, (2, 2, 1))
 
 
-def mural(random: np.random.Generator) -> np.ndarray:
+def mural(rng: np.random.Generator) -> np.ndarray:
     """A sun over hills, in a red frame."""
     height, width = PANEL.shape
     y, x = np.indices(PANEL.shape)
@@ -49,15 +49,15 @@ def mural(random: np.random.Generator) -> np.ndarray:
     layers: Sequence[tuple[np.ndarray, Sequence[float]]] = (
         (radius < 95 + 70 * np.abs(angle * 6 / np.pi % 1 - 0.5) * 2, (186, 104, 50)),
         (radius < 88, OCHRE),
-        (y > 0.66 * height + 34 * np.sin(x / 85 + random.uniform(0, 6)), (160, 112, 72)),
-        (y > 0.79 * height + 26 * np.sin(x / 120 + random.uniform(0, 6)), UMBER),
+        (y > 0.66 * height + 34 * np.sin(x / 85 + rng.uniform(0, 6)), (160, 112, 72)),
+        (y > 0.79 * height + 26 * np.sin(x / 120 + rng.uniform(0, 6)), UMBER),
         (from_edge < 46, OCHRE),
         (from_edge < 32, RED),
     )
     image = (np.array(SKY) * (1 + 0.3 * y / height)[..., None]).astype(np.float32)
     for where, colour in layers:
         image[where] = colour
-    return ndimage.uniform_filter(image, (3, 3, 1)) * (1 + 0.035 * noise(random, 24, PANEL.shape))[..., None]
+    return ndimage.uniform_filter(image, (3, 3, 1)) * (1 + 0.035 * noise(rng, 24, PANEL.shape))[..., None]
 
 
 def glazing() -> np.ndarray:
@@ -70,7 +70,7 @@ def glazing() -> np.ndarray:
     return image * np.clip(0.55 + y / 90, 0, 1)[..., None]
 
 
-def daylight(random: np.random.Generator) -> np.ndarray:
+def daylight(rng: np.random.Generator) -> np.ndarray:
     """Light that falls off to one side, with the camera's grain."""
-    falloff = np.linspace(1.03, 0.82, SHAPE[1], dtype=np.float32)[:: random.choice([-1, 1])]
-    return (falloff * (1 + 0.02 * noise(random, 400) + 0.016 * random.standard_normal(SHAPE, np.float32)))[..., None]
+    falloff = np.linspace(1.03, 0.82, SHAPE[1], dtype=np.float32)[:: rng.choice([-1, 1])]
+    return (falloff * (1 + 0.02 * noise(rng, 400) + 0.016 * rng.standard_normal(SHAPE, np.float32)))[..., None]

@@ -20,7 +20,7 @@ PANEL = _courses(2, 5, 180, 860)
 WINDOW = _courses(3, 5, 1210, 1530)
 
 
-def lay_stones(random: np.random.Generator) -> dict[str, Window]:
+def lay_stones(rng: np.random.Generator) -> dict[str, Window]:
     """The named stones, each up to the middle of its joints. With the panel and the window they tile the wall."""
     stones = {}
     for course in range(COURSES):
@@ -32,9 +32,7 @@ def lay_stones(random: np.random.Generator) -> dict[str, Window]:
         edges = [row.left, *openings, row.right]
         blocks = []
         for left, right in zip(edges[0::2], edges[1::2]):
-            lengths = random.uniform(
-                0.75, 1.25, max(1, round((right - left) / 320) + course % 2 * (right - left > 300))
-            )
+            lengths = rng.uniform(0.75, 1.25, max(1, round((right - left) / 320) + course % 2 * (right - left > 300)))
             cuts = [0, *np.cumsum(lengths) / lengths.sum() * (right - left)]
             blocks += [row._replace(left=left + round(a), right=left + round(b)) for a, b in zip(cuts, cuts[1:])]
         stones.update({f"{'ABCDEFGH'[course]}{n}": block for n, block in enumerate(blocks, 1)})
