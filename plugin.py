@@ -15,6 +15,7 @@ class Plugin:
         if self._provider is None:
             self._provider = Provider()
             QgsApplication.processingRegistry().addProvider(self._provider)
+            self._provider.refreshAlgorithms()  # only now can the shipped models look up their steps
 
     def initGui(self) -> None:
         self.initProcessing()

@@ -34,7 +34,7 @@ class Combine(Algorithm):
 
     def declare(self) -> Iterator[Any]:
         maps = QgsProcessingParameterMultipleLayers("INPUT", "Class maps", QgsProcessing.SourceType.TypeRaster)
-        yield p.explained(maps, "In order of priority, the highest first. The result has the first one's grid.")
+        yield p.explained(maps, "In order of priority, the highest first. The result has the finest one's grid.")
         yield p.features("CORRECTIONS", "Corrections", "Where two overlap, the one drawn later wins.", optional=True)
         yield p.class_field("CORRECTIONS")
         yield from map_parameters(min_pixels=0, confidence=False)

@@ -80,3 +80,5 @@ class Compare(Algorithm):
         for row in table.records()[1:]:
             gained, lost = (f"{row[f'{name}_{ending}']:.{digits}f} {unit}" for name in ("gained", "lost"))
             run.job.info(f"{row['class']}: {gained} gained, {lost} lost.")
+            if abs(row["jitter_px"]) > 0.2 * max(row["before_px"], 1):
+                run.job.warn(f"“{row['class']}” also changed in width, within the tolerance: see the jitter columns.")

@@ -54,7 +54,7 @@ class DetectCracks(Algorithm):
         opening, searching, mapping, tracing = run.job.stages(1, 40, 3, 6 * measures)
         settings = Settings(run.real("SENSITIVITY"), run.real("MIN_WIDTH"), run.real("MAX_WIDTH"))
         area, photo, grid = surface(run, file.grid), run.photo(file, opening), file.grid
-        with detected(photo, settings, run.record(), searching) as draft:
+        with detected(photo, settings, area, run.record(), searching) as draft:
             class_map, totals = mapped(run, draft, area, mapping)
         run.results["LENGTH_M"] = None
         if not measures:

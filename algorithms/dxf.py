@@ -34,6 +34,8 @@ class Dxf(Algorithm):
         yield p.features("INPUT", "Decay polygons", "From any of the tools that make a map, or drawn by hand.")
         yield p.class_field("INPUT", optional=False)
         yield p.crack_lines()
+        text = "Give the corrected map with the crack lines, and cracks that you erased in it are left out."
+        yield p.raster("MAP", "Class map", text, optional=True)
         yield p.number(
             "SCALE",
             "Hatch spacing for the scale 1 to",
@@ -50,6 +52,7 @@ class Dxf(Algorithm):
         from ..core.geometry.wkb import read_multipolygon
         from ..core.maps.legend import Legend, distinct_names
         from ..core.maps.vocabulary import name_key
+        from ..core.measure.lengths import Stretches
         from ..core.raster.grid import Grid, unit_of
 
         source: Any = run.source("INPUT")
@@ -60,7 +63,10 @@ class Dxf(Algorithm):
 
         legend = Legend.named(distinct_names(map(name, source.uniqueValues(field))))
         classes = {name_key(entry.name): entry for entry in legend}
-        lines = [line.points for line in run.lines(Grid((1, 1), crs=crs)) or ()]
+        cracks = run.lines(Grid((1, 1), crs=crs)) or []
+        lines = [line.points for line in cracks]
+        if run.given("MAP"):
+            lines = Stretches.of(cracks, run.class_map("MAP"), run.job.quiet()).as_lines()
         extent = source.sourceExtent()
         for points in lines:
             extent.combineExtentWith(QgsRectangle(*points.min(0), *points.max(0)))

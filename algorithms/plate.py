@@ -75,6 +75,6 @@ class Plate(Algorithm):
             content = PlateContent(
                 totals, sketch, photo if overview else None, cracks, run.text("TITLE"), run.text("AUTHOR")
             )
-            on_main_thread(lambda: export_plate(run.outputs.path("OUTPUT"), sheet, content))
+            on_main_thread(lambda: export_plate(run.outputs.path("OUTPUT"), sheet, content), run.job)
         run.results["SCALE_USED"] = sheet.scale
         run.job.info(f"The plate is at 1:{sheet.scale}, on {sheet.width} × {sheet.height} mm.")

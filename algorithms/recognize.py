@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -71,7 +70,7 @@ class Recognize(Algorithm):
             folder, file = PhotoFolder.of(Path(run.text("FOLDER")), not_decay(run)), run.raster()
             run.protect(folder.codes)
             area = surface(run, file.grid)
-            lesson = Lesson(run, run.photo(file, opening), area, folder.legend)
+            lesson = Lesson(run, run.photo(file, opening), area, folder.legend, group="photo")
             describer = PatchDescriber(Segmentation.fit(folder.tiles(MARGIN, toning)), features, side)
             samples = folder.sample(describer, sampling)
         else:
@@ -79,6 +78,6 @@ class Recognize(Algorithm):
             describer = PatchDescriber(Segmentation.fit(lesson.photo.samples(toning, MARGIN)), features, side)
             samples = training.sample(lesson.photo, describer, sampling, describer.margin, PATCHES_PER_CLASS)
         svm, rejects = run.choice("CLASSIFIER") == 1, not lesson.legend.has_sound
-        replace(lesson, by_patch=True, group="photo" if run.given("FOLDER") else "polygon").deliver(
+        lesson.deliver(
             samples, lambda chosen, job: PatchClassifier.fit(chosen, describer, svm, rejects, job), mapping, effort=4
         )

@@ -7,17 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsProcessingParameterString
 
-from ..core.errors import UnusableInput
-from ..core.tables import typed_number
 from .support import parameters as p
 from .support.algorithm import Algorithm
-from .support.layers import as_text
+from .support.layers import as_texts
 
 if TYPE_CHECKING:
     from .support.run import Run
 
 PICTURE_PIXELS = 2_500_000
-NEEDED, FIGURES = ("zone", "class", "pixels"), ("pixels", "crack_m", "category", "cost")
 
 
 class Report(Algorithm):
@@ -51,39 +48,20 @@ class Report(Algorithm):
         from ..core.deliver.sketch import Sketch
         from ..core.maps.totals import measure
         from ..core.measure.lengths import Stretches
+        from ..core.measure.quantities import Quantities
         from ..core.reports.condition import ConditionReport
         from ..core.reports.overlay import Overlay
 
-        class_map, (following, reading, sketching, measuring) = run.class_map(), run.job.stages(1, 4, 2, 4)
+        class_map, (measuring, following, reading, sketching) = run.class_map(), run.job.stages(4, 1, 4, 2)
         grid = class_map.grid
         grid.log_scale(run.job)
-        zones, lines, quantities = run.shapes("ZONES", grid, "ZONE_FIELD"), run.lines(grid), _quantities(run)
+        zones, lines, totals = run.shapes("ZONES", grid, "ZONE_FIELD"), run.lines(grid), measure(class_map, measuring)
+        quantities = None
+        if source := run.source("QUANTITIES"):
+            quantities = Quantities.from_rows([as_texts(feature) for feature in source.getFeatures()], totals)
         cracks = None if lines is None else Stretches.of(lines, class_map, following)
         photo = run.background(class_map, PICTURE_PIXELS, reading)
-        counted = [] if cracks is None else cracks.as_lines(grid)
+        counted = [] if cracks is None else cracks.as_lines()
         overlay = Overlay(grid, Sketch.of(class_map, PICTURE_PIXELS, sketching), photo, zones or (), counted)
-        report = ConditionReport(class_map, measure(class_map, measuring), overlay, lines or (), cracks, quantities)
+        report = ConditionReport(class_map, totals, overlay, lines or (), cracks, quantities)
         report.write(run.outputs.path("OUTPUT"), run.text("TITLE"), run.text("NOTES"))
-
-
-def _quantities(run: Run) -> list[dict[str, Any]]:
-    source = run.source("QUANTITIES")
-    if source is None:
-        return []
-    names = source.fields().names()
-    if not set(NEEDED) <= set(names):
-        raise UnusableInput(
-            f"“{source.sourceName()}” is no table of quantities: it needs the fields {', '.join(NEEDED)}."
-        )
-    rows = [dict(zip(names, map(as_text, feature.attributes()))) for feature in source.getFeatures()]
-    return [
-        {
-            **row,
-            **{
-                name: typed_number(row[name], "the quantities", False) if row[name] else None
-                for name in FIGURES
-                if name in row
-            },
-        }
-        for row in rows
-    ]

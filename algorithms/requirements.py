@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Iterator
 from typing import Any
 
 from qgis.core import QgsProcessingContext, QgsProcessingFeedback, QgsProcessingOutputString
 
+from .support import packages
 from .support import parameters as p
 from .support.algorithm import Algorithm
 
@@ -33,7 +33,6 @@ class Requirements(Algorithm):
     def execute(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> dict[str, Any]:
-        from .support import packages
         from .support.values import Values
 
         values, modules = Values(self, parameters, context, feedback), [package.module for package in packages.PACKAGES]
@@ -46,22 +45,10 @@ class Requirements(Algorithm):
                 raise packages.InstallFailed("\n".join(advice)) from error
             absent = packages.missing(modules)
         for package in packages.PACKAGES:
-            if package in absent:
-                job.warn(f"{package.name}: missing")
-                continue
-            try:
-                version = importlib.import_module(package.module).__version__
-            except (ImportError, ValueError) as error:  # the latter where it was built for another numpy
-                job.warn(f"{package.name}: installed, but it does not load ({error}). Reinstall it.")
-                continue
-            old = [*map(int, version.split(".")[:2])] < [*map(int, package.least.split("."))]
-            (job.warn if old else job.info)(
-                f"{package.name}: {version}" + f", but {package.least} or later is needed" * old
-            )
+            usable, state = packages.state(package)
+            (job.info if usable else job.warn)(f"{package.name}: {state}")
         if absent:
-            steps = packages.system_steps(absent)
-            job.info(f"The best way on this system: {steps}" if steps else "Nothing has been installed.")
-            job.info(
-                f"{'Or run' if steps else 'Run'} this tool again with “Install what is missing” ticked (INSTALL=true)."
-            )
+            if steps := packages.system_steps(absent):
+                job.info(f"The best way to get them on this system: {steps}")
+            job.info("To put them into your QGIS profile, run this tool with “Install what is missing” (INSTALL=true).")
         return {"MISSING": ", ".join(package.name for package in absent)}

@@ -89,3 +89,16 @@ def local_binary_patterns(grey: np.ndarray) -> np.ndarray:
         inner += inner
         inner += (line[reach + step : len(line) - reach + step] >= line[reach:-reach]).view(np.uint8)
     return patterns.reshape(grey.shape)
+
+
+def dilated(mask: np.ndarray, radius: int) -> np.ndarray:
+    """All that lies within `radius` of the mask, as the crow flies."""
+    result, wide, reach = np.zeros_like(mask), mask.copy(), 0
+    for rows in range(radius, -1, -1):
+        while (reach + 1) ** 2 + rows**2 <= radius**2 + 1:  # a corner neighbour counts as one step
+            reach += 1
+            wide[:, reach:] |= mask[:, :-reach]
+            wide[:, :-reach] |= mask[:, reach:]
+        result[rows:] |= wide[: max(len(mask) - rows, 0)]
+        result[: max(len(mask) - rows, 0)] |= wide[rows:]
+    return result

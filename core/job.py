@@ -110,6 +110,10 @@ class Job:
         """The same job, for a stage that takes up the progress bar from `start` to `end`."""
         return replace(self, on_progress=lambda fraction: self.on_progress(start + fraction * (end - start)))
 
+    def quiet(self) -> Job:
+        """For a short step that can be cancelled, but has no place on the progress bar."""
+        return replace(self, on_progress=_ignore)
+
     def stages(self, *weights: float) -> list[Job]:
         """One part for each stage, in proportion to its weight."""
         ends = [sum(weights[:n]) / sum(weights) for n in range(len(weights) + 1)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import stat
-import tempfile
+import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -81,9 +81,9 @@ class Staging:
                 if not target.stat().st_mode & stat.S_IWUSR:
                     raise cannot_write(target, "it is read-only")
                 target.open("r+b").close()
-            target.parent.mkdir(parents=True, exist_ok=True)
-            self._folders[target] = folder = Path(tempfile.mkdtemp(prefix=".decaymap-", dir=target.parent))
-            (folder / "new").mkdir()
+            # Not a folder from tempfile: on Windows, results would keep its owner-only permissions.
+            self._folders[target] = folder = target.with_name(f".decaymap-{uuid.uuid4().hex[:8]}")
+            (folder / "new").mkdir(parents=True)
         self.protect([])
         return folder / "new" / target.name
 

@@ -39,9 +39,8 @@ def typed_number(text: str, where: str, grouping: bool = True) -> float:
     digits = re.sub(r"[\s'’€$£]", "", text)
     if grouping and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
         whole, part = re.split("[.,]", digits)
-        raise UnusableInput(
-            f"“{text}” in {where} could mean two things: write {whole}{part}, or {whole}.{part}0 for a fraction."
-        )
+        fraction = f"{whole}.{part[:-1] if part.endswith('0') else part + '0'}"
+        raise UnusableInput(f"“{text}” in {where} could mean two things: write {whole}{part}, or {fraction}.")
     if grouping and re.fullmatch(r"\d{1,3}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?", digits) and digits[0] != "0":
         digits = digits.replace(re.sub(r"\d", "", digits)[0], "")
     if not re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", digits):

@@ -29,9 +29,10 @@ def link_checkout() -> Path:
 def start() -> tuple[Any, Any]:
     """The application and the plugin, which the cache keeps alive."""
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ["QGIS_CUSTOM_CONFIG_PATH"] = str(link_checkout() / "settings")  # never the user's own profile
     from qgis.core import QgsApplication
 
-    application = QgsApplication([], True, str(link_checkout() / "profile"))
+    application = QgsApplication([], True)
     application.initQgis()
     sys.path.append(str(Path(QgsApplication.pkgDataPath()) / "python" / "plugins"))
     importlib.import_module("processing.core.Processing").Processing.initialize()

@@ -82,8 +82,11 @@ class Algorithm(QgsProcessingAlgorithm):
             (self.addOutput if isinstance(item, QgsProcessingOutputDefinition) else self.addParameter)(item)
 
     def canExecute(self) -> tuple[bool, str]:
-        absent = packages.missing(self.needs)
-        return not absent, packages.lacking(absent) if absent else ""
+        sentence = packages.obstacle(self.needs)
+        return not sentence, sentence
+
+    def checkParameterValues(self, parameters: dict[str, Any], context: QgsProcessingContext) -> tuple[bool, str]:
+        return super().checkParameterValues(with_field_defaults(self, parameters), context)
 
     def processAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback | None
@@ -93,9 +96,8 @@ class Algorithm(QgsProcessingAlgorithm):
         except DecayMapError as error:
             sentence = str(error)
         except ModuleNotFoundError as error:  # a model does not ask `canExecute`, and an option may need more
-            if not (absent := packages.missing([*self.needs, str(error.name).partition(".")[0]])):
+            if not (sentence := packages.obstacle([*self.needs, str(error.name).partition(".")[0]])):
                 raise
-            sentence = packages.lacking(absent)
         raise QgsProcessingException(sentence)  # outside the handler, or QGIS 3.22 would show the chain of causes
 
     def execute(
@@ -106,3 +108,10 @@ class Algorithm(QgsProcessingAlgorithm):
         with Run.started(self, parameters, context, feedback) as run:
             self.perform(run)
         return run.results
+
+
+def with_field_defaults(algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any]) -> dict[str, Any]:
+    """QGIS 3.22 rejects a field parameter that is left out, even if it has a default."""
+    return {
+        each.name(): each.defaultValue() for each in algorithm.parameterDefinitions() if each.type() == "field"
+    } | parameters

@@ -21,7 +21,7 @@ from ...core.errors import UnreadableFile, UnusableInput, listed
 from ...core.geometry.shapes import Line, Shape
 from ...core.raster.grid import Grid
 from ...core.tables import typed_number
-from .layers import all_features, as_text, is_on_earth
+from .layers import all_features, as_text, as_texts, is_on_earth
 from .values import Values
 
 
@@ -33,12 +33,12 @@ class FeatureInputs(Values):
         return source
 
     def features(self, name: str, grid: Grid) -> list[QgsFeature] | None:
-        """The layer's features in the image's coordinates, with straight edges; None where no layer is given."""
+        """The layer's features in the image's coordinates and in the order drawn, so unsaved ones come last."""
         source = self.source(name)
         if source is None:
             return None
         transform = self._into(grid, source.sourceCrs())
-        features = list(all_features(source))
+        features = sorted(all_features(source), key=lambda feature: (feature.id() < 0, abs(feature.id())))
         for feature in features if transform or QgsWkbTypes.isCurvedType(source.wkbType()) else ():
             geometry = feature.geometry()
             geometry.convertToStraightSegment()
@@ -94,18 +94,15 @@ class FeatureInputs(Values):
             return None
         lines = []
         for feature in features:
-            values = dict(zip(feature.fields().names(), map(as_text, feature.attributes())))
-            width = values.get("mean_mm") and typed_number(
-                values["mean_mm"], f"crack line {feature.id()}", grouping=False
+            values = as_texts(feature)
+            length, width = (
+                typed_number(values[name], f"crack line {feature.id()}", grouping=False) if values.get(name) else None
+                for name in ("length_px", "mean_mm")
             )
             geometry = json.loads(feature.geometry().asJson()) or {"type": "MultiLineString", "coordinates": []}
             if "LineString" not in geometry["type"]:
                 raise UnusableInput(f"The layer for {self.label('LINES')} must hold lines.")
             parts = geometry["coordinates"] if "Multi" in geometry["type"] else [geometry["coordinates"]]
-            detected, unresolved = bool(values.get("length_px")), values.get("unresolved") == "1"
-            lines += [
-                Line(np.array(part, float)[:, :2], detected, width or None, unresolved)
-                for part in parts
-                if len(part) > 1
-            ]
+            unresolved = values.get("unresolved") == "1"
+            lines += [Line(np.array(part, float)[:, :2], length, width, unresolved) for part in parts if len(part) > 1]
         return lines

@@ -13,6 +13,7 @@ from qgis.core import (
     QgsMapLayer,
     QgsProcessingFeatureSource,
     QgsProviderRegistry,
+    QgsWkbTypes,
 )
 from qgis.PyQt.QtCore import QVariant
 
@@ -22,6 +23,10 @@ def as_text(value: object) -> str:
     if value is None or isinstance(value, QVariant) and value.isNull() or value != value:
         return ""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def as_texts(feature: QgsFeature) -> dict[str, str]:
+    return dict(zip(feature.fields().names(), map(as_text, feature.attributes())))
 
 
 def is_on_earth(crs: QgsCoordinateReferenceSystem) -> bool:
@@ -50,11 +55,12 @@ def all_features(source: QgsProcessingFeatureSource) -> Iterable[QgsFeature]:
 
 
 def plain_wkb(geometry: QgsGeometry) -> bytes:
-    """As a flat multi-part geometry with straight edges; nothing for none."""
+    """As a flat multipolygon with straight edges; nothing for none."""
     if geometry.isEmpty():
         return b""
     plain = QgsGeometry(geometry)
     plain.convertToStraightSegment()
+    plain.convertGeometryCollectionToSubclass(QgsWkbTypes.GeometryType.PolygonGeometry)
     plain.convertToMultiType()
     plain.get().dropZValue()
     plain.get().dropMValue()

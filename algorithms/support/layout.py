@@ -8,6 +8,7 @@ from datetime import date
 from pathlib import Path
 
 from qgis.core import (
+    Qgis,
     QgsContrastEnhancement,
     QgsCoordinateReferenceSystem,
     QgsExpressionContextUtils,
@@ -24,7 +25,6 @@ from qgis.core import (
     QgsProject,
     QgsRasterLayer,
     QgsRectangle,
-    QgsRenderContext,
     QgsSingleSymbolRenderer,
     QgsSymbol,
     QgsTextFormat,
@@ -75,7 +75,7 @@ def export_plate(path: Path, sheet: Sheet, content: PlateContent) -> None:
             False,
             False,
         )
-        settings.textRenderFormat = QgsRenderContext.TextRenderFormat.TextFormatAlwaysText
+        settings.textRenderFormat = Qgis.TextRenderFormat.AlwaysText
         result = QgsLayoutExporter(page.layout).exportToPdf(str(path), settings)
     finally:
         sip.delete(page.layout)
@@ -126,7 +126,7 @@ class _Page:
                 hatch_symbol(entry, TINT_ALPHA),
             )
         if content.cracks:
-            lines = [line_wkb(points) for points in content.cracks.as_lines(self.grid)]
+            lines = [line_wkb(points) for points in content.cracks.as_lines()]
             yield _layer("LineString", lines, QgsLineSymbol.createSimple({"color": "#5c0b0c", "width": "0.3"}))
 
     def add_legend(self) -> None:

@@ -50,7 +50,6 @@ class Lesson:
     photo: Orthophoto
     area: Runs | None
     legend: Legend
-    by_patch: bool = False
     group: str = "polygon"
 
     @classmethod
@@ -63,12 +62,14 @@ class Lesson:
         """Fit, then write the map, the model and the report."""
         from ...core.classify.model import Imagery, Model
         from ...core.classify.validation import Validation
+        from ...core.maps.classmap import PATCHES
         from ...core.maps.making import Draft
         from ...core.reports.accuracy import write_training_report
 
-        run, outputs, record = self.run, self.run.outputs, replace(self.run.record(), by_patch=self.by_patch)
+        run, outputs, record = self.run, self.run.outputs, self.run.record()
         fitting, validating, mapping = job.stages(1, 5 * outputs.wants("REPORT"), 15)
         classifier = fit(samples, fitting)
+        record = replace(record, shows=PATCHES) if classifier.kind == PATCHES else record
         if outputs.wants("MODEL"):
             Model(classifier, self.legend, Imagery.of(self.photo), record, run.integer("MIN_PIXELS")).save(
                 outputs.path("MODEL")

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
-from qgis.core import QgsProcessingModelAlgorithm
+from qgis.core import QgsProcessingContext, QgsProcessingModelAlgorithm
 from qgis.PyQt.QtGui import QIcon
 
-from .algorithm import ICONS
+from ...core.errors import DecayMapError
+from .algorithm import ICONS, with_field_defaults
+from .destinations import checked_destinations
 
 MODELS = Path(__file__).parents[1] / "models"
 
@@ -19,6 +22,7 @@ class ShippedModel(QgsProcessingModelAlgorithm):
         super().__init__()
         self._path = path
         self.fromFile(str(path))
+        self.updateDestinationParameters()
 
     def name(self) -> str:
         return self._path.stem
@@ -31,6 +35,14 @@ class ShippedModel(QgsProcessingModelAlgorithm):
 
     def svgIconPath(self) -> str:
         return str(ICONS / "decaymap.svg")
+
+    def checkParameterValues(self, parameters: dict[str, Any], context: QgsProcessingContext) -> tuple[bool, str]:
+        """Each step guards only its own inputs, so a late one could overwrite what an early one read."""
+        try:
+            checked_destinations(self, parameters, context)
+        except DecayMapError as error:
+            return False, str(error)
+        return super().checkParameterValues(with_field_defaults(self, parameters), context)
 
     def createInstance(self) -> ShippedModel:
         return ShippedModel(self._path)

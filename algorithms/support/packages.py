@@ -62,7 +62,39 @@ def missing(modules: Iterable[str]) -> list[Package]:
     return [package for package in PACKAGES if package.module in wanted and util.find_spec(package.module) is None]
 
 
-def lacking(packages: Sequence[Package]) -> str:
+def outdated(modules: Iterable[str]) -> list[Package]:
+    def numbers(version: str) -> list[int]:
+        return [int(number) for number in re.findall(r"\d+", version)[:2]]
+
+    wanted = [package for package in PACKAGES if package.module in set(modules)]
+    found = [(package, next(iter(metadata.distributions(name=package.name)), None)) for package in wanted]
+    return [
+        package for package, installed in found if installed and numbers(installed.version) < numbers(package.least)
+    ]
+
+
+def state(package: Package) -> tuple[bool, str]:
+    """Whether the package can be used, and its version or what is wrong with it."""
+    if missing([package.module]):
+        return False, "missing"
+    try:
+        version = importlib.import_module(package.module).__version__
+    except (ImportError, ValueError) as error:  # the latter where it was built for another numpy
+        return False, f"installed, but it does not load ({error}). Reinstall it."
+    return (
+        (False, f"{version}, but {package.least} or later is needed") if outdated([package.module]) else (True, version)
+    )
+
+
+def obstacle(modules: Sequence[str]) -> str:
+    """What keeps a tool that needs these from running; empty if nothing does."""
+    if absent := missing(modules):
+        return _lacking(absent)
+    old = ", ".join(f"{package.name} {package.least}" for package in outdated(modules))
+    return old and f"This needs at least {old}, but QGIS has an older version: update QGIS or the package."
+
+
+def _lacking(packages: Sequence[Package]) -> str:
     names = ", ".join(package.name for package in packages)
     remedy = "Run “Check and install requirements” (decaymap:requirements)."
     return f"This needs Python packages that QGIS does not have: {names}. {remedy}"

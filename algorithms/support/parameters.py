@@ -125,7 +125,7 @@ def training(optional: bool = False) -> list[Parameter]:
 def not_decay() -> Parameter:
     text = (
         "Class names, separated by commas. They get no polygons and are transparent. "
-        "If empty: sound, joint, shadow, patina and their usual synonyms."
+        "If empty: joint, shadow, patina and the like. A class called sound is never decay."
     )
     return advanced(words("NOT_DECAY", "Classes that are not decay", text))
 

@@ -77,12 +77,9 @@ class Run(FeatureInputs):
         return self.as_class_map(self.raster(name), to_measure)
 
     def as_class_map(self, file: RasterFile, to_measure: bool = True) -> ClassMap:
-        class_map = ClassMap(file, self.job.part(0, 0))
-        if to_measure and class_map.record.by_patch:
-            raise UnusableInput(
-                f"“{class_map.name}” names patches and does not outline decay, so it cannot be measured or priced. "
-                "Map the decay with a classifier or a detector."
-            )
+        class_map = ClassMap(file, self.job.quiet())
+        if to_measure:
+            class_map.require_quantities()
         return class_map
 
     def reopened(self, name: str) -> ClassMap:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 
 from qgis.PyQt.QtCore import QCoreApplication, QObject, QThread, pyqtSignal, pyqtSlot
+
+from ...core.job import Job
 
 
 class _Errand(QObject):
@@ -19,12 +21,13 @@ class _Errand(QObject):
     @pyqtSlot()
     def do(self) -> None:
         try:
-            self.outcome.set_result(self._work())
+            if self.outcome.set_running_or_notify_cancel():
+                self.outcome.set_result(self._work())
         except Exception as error:  # raised again on the thread that waits
             self.outcome.set_exception(error)
 
 
-def on_main_thread(work: Callable[[], None]) -> None:
+def on_main_thread(work: Callable[[], None], job: Job) -> None:
     main = QCoreApplication.instance().thread()
     if QThread.currentThread() == main:
         work()
@@ -33,4 +36,7 @@ def on_main_thread(work: Callable[[], None]) -> None:
     errand.moveToThread(main)
     errand.asked.connect(errand.do)
     errand.asked.emit()
+    while not wait([errand.outcome], timeout=0.1).done:
+        if job.is_cancelled() and errand.outcome.cancel():
+            job.check()
     errand.outcome.result()

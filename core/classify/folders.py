@@ -37,7 +37,7 @@ class PhotoFolder:
             raise UnusableInput(
                 f"“{folder.name}” needs subfolders with photos for at least two classes, each named after its class."
             )
-        code_of = {name_key(entry.name): entry.code for entry in legend}
+        code_of = legend.codes
         return cls(legend, {path: code_of[name_key(path.parent.name)] for path in paths})
 
     def tiles(self, margin: int, job: Job) -> list[Tile]:

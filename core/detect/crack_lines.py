@@ -82,9 +82,8 @@ def _widths(photo: Orthophoto, places: np.ndarray, normals: np.ndarray, radius: 
         window, members = cluster
         window = window.grown(int(reach[members].max()) + 2)
         tile, offsets = photo.read(window), reach[members, None] * PROFILE
-        x, y = (places[members] - (window.left + 0.5, window.top + 0.5)).T[..., None] + normals[members].T[
-            ..., None
-        ] * offsets
+        x = places[members, :1] - (window.left + 0.5) + normals[members, :1] * offsets
+        y = places[members, 1:] - (window.top + 0.5) + normals[members, 1:] * offsets
         grey = luminance(tile.rgb())
         if not tile.valid.all():
             grey[~tile.valid] = grey[tile.valid].mean()
@@ -97,7 +96,7 @@ def _widths(photo: Orthophoto, places: np.ndarray, normals: np.ndarray, radius: 
     widths = np.zeros(len(places))
     for members, found in job.map(gauge, clusters(*places.astype(int).T[::-1])):
         widths[members] = found
-    return widths
+    return np.maximum(widths, 1)  # a photo cannot show that anything is narrower than a pixel
 
 
 def _measures(line: np.ndarray, widths_px: np.ndarray, widths: np.ndarray, grid: Grid) -> tuple[object, ...]:

@@ -53,11 +53,13 @@ class Settings:
 
 
 @contextmanager
-def detected(photo: Orthophoto, settings: Settings, record: Record, job: Job) -> Iterator[Draft]:
+def detected(photo: Orthophoto, settings: Settings, surface: Runs | None, record: Record, job: Job) -> Iterator[Draft]:
     shape, (searching, finding, unjointing, testing) = photo.grid.shape, job.stages(60, 1, 3, 1)
     threshold = np.interp(settings.sensitivity, (0, 50, 100), THRESHOLDS)
     with closing(Scratch(1, shape, np.int8, photo.file.path)) as chances:
-        for strip in whole_rows(searching.tiles(lambda window: _chances(photo, window, settings), shape), shape[1]):
+        for strip in whole_rows(
+            searching.tiles(lambda window: _chances(photo, window, settings, surface), shape), shape[1]
+        ):
             chances.append(strip[None])
         marked = find_patches(lambda window: (chances.read(window)[0] >= threshold).view(np.uint8), shape, {1}, finding)
         crooked, straight = (Runs.joined(parts).union() for parts in zip(*map(_by_straightness, marked)))
@@ -72,16 +74,16 @@ def detected(photo: Orthophoto, settings: Settings, record: Record, job: Job) ->
         yield Draft(photo.grid, LEGEND, paint, record)
 
 
-def _chances(photo: Orthophoto, window: Window, settings: Settings) -> np.ndarray:
-    """The probability of crack in percent, and -1 where there is no image."""
-    found = []
+def _chances(photo: Orthophoto, window: Window, settings: Settings, surface: Runs | None) -> np.ndarray:
+    """The probability of crack in percent, and -1 where nothing is surveyed."""
+    found, valid = [], np.ones(window.shape, bool) if surface is None else surface.mask(window)
+    if not valid.any():
+        return np.full(window.shape, -1, np.int8)
     for factor in settings.factors:
         around = window.grown(MARGIN * factor).aligned(ALIGNMENT * factor)
         tile, core = photo.read(around), window.within(around)
-        valid = tile.valid[core]
-        if not valid.any():
-            return np.full(window.shape, -1, np.int8)
-        found.append(_logits(tile, factor, core))
+        valid &= tile.valid[core]
+        found.append(_logits(tile, factor, core) if valid.any() else np.zeros(window.shape, np.float32))
     return np.where(valid, (100 * special.expit(np.max(found, axis=0)) + 0.5).astype(np.int8), np.int8(-1))
 
 

@@ -25,7 +25,7 @@ def without_joints(suspects: Runs, shape: tuple[int, int], widest: float, job: J
         return suspects
     skeleton = Skeleton.of(suspects.mask, shape, widest, job)
     paths = list(skeleton.branches())
-    ruled = np.flatnonzero([_is_ruled(skeleton.points[path]) for path in job.part(1, 1).each(paths)])
+    ruled = np.flatnonzero([_is_ruled(skeleton.points[path]) for path in job.quiet().each(paths)])
     if len(ruled) < NEIGHBOURS:
         return suspects
     middles = skeleton.points[[paths[n][len(paths[n]) // 2] for n in ruled]]

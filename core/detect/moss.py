@@ -20,6 +20,7 @@ LEGEND = Legend.named([REST, "moss"])
 NOISE_FLOOR = np.float32(10 / 255)  # added to each band, so that the hue of near-black counts little
 GRAIN = np.float32(1.5 / 255)  # a tint must exceed what this much noise would give
 STONE_SLOPE = np.float32(0.33)
+FULL_YELLOW = np.float32(0.35)  # past this log(G/B), more yellow is no sign of growth: it may be paint in shade
 THRESHOLDS = (0.12, 0.032, 0.0)  # of greenness, at sensitivities 0, 50 and 100
 BRIGHT_FROM, BRIGHT_PENALTY = 0.5, 0.5  # growth is dark; yellow-green paint in the sun is not
 LEAST_YELLOW = 0.03  # log(G/B): below it lie blue and turquoise
@@ -67,4 +68,4 @@ class MossRule:
 def _tints(rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """How far each pixel lies on the green side of stone, and on the yellow side of grey."""
     red, green, blue = np.log(rgb + NOISE_FLOOR)
-    return green - red + STONE_SLOPE * (green - blue), green - blue
+    return green - red + STONE_SLOPE * np.minimum(green - blue, FULL_YELLOW), green - blue

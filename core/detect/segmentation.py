@@ -36,7 +36,7 @@ class Segmentation:
         """From tiles, read with a margin, that stand for the whole image."""
         greys = np.concatenate([luminance(tile.rgb())[tile.core][tile.valid[tile.core]] for tile in tiles])
         if not greys.size:
-            raise UnusableInput("The image is empty nearly everywhere: crop it to the wall.")
+            raise UnusableInput("The surface to survey lies on empty parts of the image.")
         low, high = np.quantile(greys, (0.01, 0.99)).tolist()
         fusing = cls(low, max(high, low + 0.02), texture, erosion, np.zeros(1))
         counts = sum(np.bincount(fusing.fused(tile)[tile.core][tile.valid[tile.core]], minlength=256) for tile in tiles)

@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import UnusableInput, listed
 from ..job import Job
 from ..maps.legend import Legend, distinct_names
-from ..maps.vocabulary import name_key
+from ..maps.vocabulary import look_up, name_key
 from ..raster.grid import Grid
 from .runs import Runs
 from .shapes import Shape, cover
@@ -34,11 +34,13 @@ class Labelled:
         legend = Legend.named(distinct_names(shape.name for shape in shapes), not_decay)
         if len(legend) == len(shapes) > 10:
             job.warn(f"Every {role} polygon is a class of its own: check that the class field is not an id.")
-        code_of = {name_key(entry.name): entry.code for entry in legend}
+        if odd := [entry.name for entry in legend.decay if (term := look_up(entry.name)) and not term.decay]:
+            job.warn(f"“{listed(odd)}” counts as decay, because it is not in your list of classes that are not.")
+        code_of = legend.codes
         codes = np.array([code_of[name_key(shape.name)] for shape in shapes], np.uint8)
         ids = np.array([shape.id for shape in shapes])
 
-        runs = cover(shapes, grid)
+        runs = cover(shapes, grid, job)
         if not len(runs):
             raise UnusableInput(
                 f"All {role} polygons lie outside the image: check where they were drawn, and their CRS."

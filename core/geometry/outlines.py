@@ -78,7 +78,7 @@ def trace(runs: Runs) -> Outlines:
     part_offsets = _offsets(part[heads // 2])
     patch_offsets = _offsets(runs.value[heads[part_offsets[:-1]] // 2])
     return Outlines(
-        np.stack([column, row], 1, dtype=np.int32), offsets + np.arange(len(offsets)), part_offsets, patch_offsets
+        np.stack([column, row], 1).astype(np.int32), offsets + np.arange(len(offsets)), part_offsets, patch_offsets
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..job import Job
 from ..raster.grid import Grid
 from .runs import Runs, ranges
 
@@ -26,25 +27,27 @@ class Shape:
     @property
     def parts(self) -> Sequence[Sequence[Sequence[Sequence[float]]]]:
         coordinates = self.geometry.get("coordinates", [])
-        return [coordinates] if self.geometry.get("type") == "Polygon" else coordinates
+        parts = [coordinates] if self.geometry.get("type") == "Polygon" else coordinates
+        return [part for part in parts if len(part) and len(part[0])]
 
 
 @dataclass(frozen=True)
 class Line:
-    """A crack line in the image's coordinates. `detected` tells one that was found from one that was drawn."""
+    """A crack line in the image's coordinates. `detected_px` is the length that a detector gave it, if any."""
 
     points: np.ndarray
-    detected: bool = False
+    detected_px: float | None = None
     width_mm: float | None = None
     unresolved: bool = False
 
 
-def cover(shapes: Sequence[Shape], grid: Grid) -> Runs:
+def cover(shapes: Sequence[Shape], grid: Grid, job: Job) -> Runs:
     """The pixels whose centres lie in each shape, shape after shape, with the shape's index as value.
 
     Shapes that share a border share no pixel and leave none out. Rings may cross themselves, and parts may overlap.
     """
-    return Runs.joined([_cover(shapes[n : n + BATCH], n, grid) for n in range(0, max(len(shapes), 1), BATCH)])
+    starts = job.quiet().each(range(0, max(len(shapes), 1), BATCH))
+    return Runs.joined([_cover(shapes[n : n + BATCH], n, grid) for n in starts])
 
 
 def _cover(shapes: Sequence[Shape], first_index: int, grid: Grid) -> Runs:

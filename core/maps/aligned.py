@@ -68,4 +68,4 @@ class Aligned:
         y, x = y - needed.top, x - needed.left
         if not upright:
             return codes[y, x]
-        return codes if a > 0 > -e and needed.shape == window.shape else codes.take(y[:, 0], 0).take(x[0], 1)
+        return codes if a > 0 and e > 0 and needed.shape == window.shape else codes.take(y[:, 0], 0).take(x[0], 1)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import UnreadableFile
+from ..errors import UnreadableFile, UnusableInput
 from ..job import Job, Window
 from ..raster.file import RasterFile
 from ..raster.grid import Grid
@@ -20,15 +20,20 @@ from .legend import NOT_SURVEYED, Legend
 
 FORMAT = 1
 LEGEND_TAG, RECORD_TAG = "DECAYMAP_LEGEND", "DECAYMAP_RECORD"
+DECAY, PATCHES, CHANGE = "decay", "patches", "change"
 
 
 @dataclass(frozen=True)
 class Record:
-    """How a map was made. `by_patch` marks one that names whole squares, and whose areas are no quantities."""
+    """How a map was made, and what its areas stand for. Only those of `DECAY` are quantities."""
 
     method: str = ""
     settings: Mapping[str, Any] = field(default_factory=dict)
-    by_patch: bool = False
+    shows: str = DECAY
+
+    @property
+    def by_patch(self) -> bool:
+        return self.shows == PATCHES
 
 
 def map_layout(grid: Grid, legend: Legend, record: Record) -> Layout:
@@ -61,6 +66,13 @@ class ClassMap:
     def open(cls, path: str | Path) -> Iterator[ClassMap]:
         with closing(RasterFile(path)) as file:
             yield cls(file, Job())
+
+    def require_quantities(self) -> None:
+        if self.record.shows != DECAY:
+            what = "names whole patches and does not outline decay" if self.record.by_patch else "is a change map"
+            raise UnusableInput(
+                f"“{self.name}” {what}, so it cannot be measured or priced: choose a map of the decay itself."
+            )
 
     def read(self, window: Window) -> np.ndarray:
         return self.file.read(window)[0]

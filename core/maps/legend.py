@@ -72,7 +72,7 @@ class Legend:
 
     @classmethod
     def named(cls, names: Sequence[str], not_decay: Sequence[str] = ()) -> Legend:
-        """Classes that count from 1. Without a list of those that are not decay, the vocabularies decide."""
+        """Classes from 1 on. Without a list of what is not decay, the vocabularies decide. Sound never is."""
         if len(names) > MOST_CLASSES:
             raise UnusableInput(
                 f"There are {len(names)} classes, but a map holds at most {MOST_CLASSES}: check the class field."
@@ -82,8 +82,9 @@ class Legend:
             raise UnusableInput(
                 f"“{listed(sorted(unknown))}” is listed as not decay, but the classes are: {listed(names)}."
             )
+        sound |= {key for key in keys if look_up(key) == look_up("sound")}
         if not not_decay:
-            sound = {key for key in keys if (term := look_up(key)) and not term.decay}
+            sound |= {key for key in keys if (term := look_up(key)) and not term.decay}
         return cls.of((code, name, key not in sound) for code, (name, key) in enumerate(zip(names, keys), 1))
 
     @classmethod
@@ -114,6 +115,11 @@ class Legend:
     def has_sound(self) -> bool:
         """Without a class that is not decay, a share decayed would always be 100%."""
         return len(self.decay) < len(self)
+
+    @property
+    def codes(self) -> dict[str, int]:
+        """By the keys of the names."""
+        return {name_key(entry.name): entry.code for entry in self}
 
     def find(self, name: str) -> MapClass | None:
         return next((entry for entry in self if name_key(entry.name) == name_key(name)), None)

@@ -19,11 +19,11 @@ def surface_to_survey(
         return None
     surface = Runs.everywhere(grid.shape)
     if area is not None:
-        surface = cover(area, grid).union()
+        surface = cover(area, grid, job).union()
         if not len(surface):
             raise UnusableInput("The area to survey has no polygon that overlaps the image.")
     if exclude:
-        left_out = cover(exclude, grid).union()
+        left_out = cover(exclude, grid, job).union()
         if not len(left_out):
             job.warn("The parts to leave out all lie outside the image, so nothing is left out.")
         surface = surface.outside(left_out)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
@@ -51,6 +52,12 @@ class Totals:
     def surveyed(self) -> int:
         return int(self.pixels.sum())
 
+    @property
+    def fingerprint(self) -> str:
+        """A short text that changes whenever the classes' areas do."""
+        areas = [(entry.name, int(self.pixels[entry.code])) for entry in self.classes]
+        return f"m{zlib.crc32(f'{areas} {self.grid.pixel_m2 or 0:.6g}'.encode()):08x}"
+
     def percent(self, *classes: MapClass) -> float:
         return 100 * sum(int(self.pixels[entry.code]) for entry in classes) / max(self.surveyed, 1)
 
@@ -76,6 +83,8 @@ class Totals:
             pixels = int(self.pixels[entry.code])
             size = f"{pixels:,} pixels" if self.grid.pixel_m2 is None else f"{pixels * self.grid.pixel_m2:.4f} m²"
             job.info(f"{entry.name} ({'decay' if entry.decay else 'not decay'}): {size}, {self.percent(entry):.2f}%")
+        if self.percent(NO_CLASS) > 5:
+            job.warn(f"{self.percent(NO_CLASS):.0f}% of the surface is unclassified, and is not counted as decay.")
         if by_patch:
             return
         if self.percent_decayed is None:

@@ -6,17 +6,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 from rasterio.transform import Affine
-from scipy import ndimage
 
 from ..errors import UnusableInput, listed
+from ..filters import dilated
 from ..geometry.runs import Runs
 from ..job import Job, Window
 from ..maps.aligned import Aligned
-from ..maps.classmap import ClassMap, Record
+from ..maps.classmap import CHANGE, ClassMap, Record
 from ..maps.legend import SPARE_HATCHES, Legend, MapClass, distinct_names
 from ..maps.making import Draft
 from ..maps.vocabulary import name_key
-from ..raster.grid import chained
+from ..raster.grid import Grid, chained
 from ..tables import Table, times
 from .confusion import count_pairs
 from .offset import find_offset
@@ -80,17 +80,22 @@ class Change:
         return cls(first, second, [sound[0] if len(sound) == 1 else "not decay", *decay], tolerance, offset)
 
     def draft(self, record: Record, surface: Runs | None) -> Draft:
-        return Draft(self.earlier.source.source.grid, LEGEND, lambda window, _: self._paint(window, surface), record)
+        return Draft(self.grid, LEGEND, lambda window, _: self._paint(window, surface), replace(record, shows=CHANGE))
+
+    @property
+    def grid(self) -> Grid:
+        return self.earlier.source.source.grid
 
     def _paint(self, window: Window, surface: Runs | None) -> np.ndarray:
-        around = window.grown(2 * self.tolerance)
-        before, after = self.earlier.read(around), self.later.read(around)
-        both = (before > 0) & (after > 0)
-        after = np.where(self._is_real(before, after, both), after, before)
+        around = window.grown(3 * self.tolerance)
+        before, found = self.earlier.read(around), self.later.read(around)
+        both = (before > 0) & (found > 0)
+        after = np.where(self._is_real(before, found, both), found, before)
         if surface is not None:
             both[window.within(around)] &= surface.mask(window)
-        before, after = ((codes * both)[window.within(around)] for codes in (before, after))
-        self.pairs.append(count_pairs(before, after)[1 : len(self.names) + 1, 1 : len(self.names) + 1].copy())
+        before, after, found = ((codes * both)[window.within(around)] for codes in (before, after, found))
+        shared = slice(1, len(self.names) + 1)
+        self.pairs.append(np.array([count_pairs(before, codes)[shared, shared] for codes in (after, found)]))
         was, now = before > SOUND, after > SOUND
         kind = np.select(
             [before == 0, ~was & ~now, before == after, ~was, ~now], np.arange(5, dtype=np.uint8), np.uint8(5)
@@ -99,25 +104,26 @@ class Change:
 
     def _is_real(self, before: np.ndarray, after: np.ndarray, both: np.ndarray) -> np.ndarray:
         """A change is jitter if an edge has moved by no more than the tolerance. A wider one counts in full."""
-        changed, side = (before != after) & both, 2 * self.tolerance + 1
+        changed = (before != after) & both
         if not self.tolerance or not changed.any():
             return changed
         deep = np.zeros_like(changed)
         for one, other in ((before, after), (after, before)):
             for code in np.flatnonzero(np.bincount(one[changed])):
-                deep |= (one == code) & ~ndimage.maximum_filter(other == code, side)
-        return changed & ndimage.maximum_filter(deep & changed, side)
+                deep |= (one == code) & ~dilated(other == code, self.tolerance)
+        return changed & dilated(deep & changed, 2 * self.tolerance)
 
     def table(self) -> Table:
-        """For each class, once the map is written. Jitter counts as unchanged."""
-        pairs, pixel_m2 = np.sum(self.pairs, axis=0), self.earlier.source.source.grid.pixel_m2
+        """For each class, once the map is written. Before, plus gained, less lost, plus jitter, is after."""
+        (pairs, unfiltered), pixel_m2 = np.sum(self.pairs, axis=0), self.grid.pixel_m2
         same = np.diag(pairs)
         counts = {
             "before": pairs.sum(1),
-            "after": pairs.sum(0),
+            "after": unfiltered.sum(0),
             "gained": pairs.sum(0) - same,
             "lost": pairs.sum(1) - same,
             "same": same,
+            "jitter": unfiltered.sum(0) - pairs.sum(0),
         }
         columns = {"class": str, **{f"{name}_m2": float for name in counts}, **{f"{name}_px": int for name in counts}}
         pixels = np.column_stack(list(counts.values())).tolist()

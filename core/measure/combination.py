@@ -17,6 +17,7 @@ from ..maps.classmap import ClassMap, Record
 from ..maps.legend import REST, UNCLASSIFIED, Legend, distinct_names
 from ..maps.making import Draft
 from ..maps.vocabulary import name_key
+from ..raster.grid import Grid
 
 ERASE = "erase"
 # What a map says of a pixel, from the weakest claim to the strongest. A detector's "rest" only says what it is not.
@@ -27,6 +28,7 @@ IS_REST, IS_UNCLASSIFIED, IS_SOUND, IS_DECAY, IS_NOT_SURVEYED = range(5)
 class Combination:
     """`claims` turns each map's codes into strength * 256 + new code. `corrections` are ordered runs of new codes."""
 
+    grid: Grid
     maps: Sequence[Aligned]
     claims: Sequence[np.ndarray]
     legend: Legend
@@ -34,13 +36,19 @@ class Combination:
 
     @classmethod
     def of(cls, maps: Sequence[ClassMap], corrections: Sequence[Shape], job: Job) -> Combination:
-        """The first map has the highest priority, and lends its grid. Of overlapping corrections the last wins."""
-        aligned = [Aligned.to(maps[0], each) for each in maps]
+        """The first map has the highest priority, and of overlapping corrections the last.
+
+        The finest map lends its grid, so that no hairline is lost.
+        """
+        finest = min(
+            maps, key=lambda each: round(abs(each.grid.transform.determinant / maps[0].grid.transform.determinant), 2)
+        )
+        grid = replace(finest.grid, unit_m=next((each.grid.unit_m for each in maps if each.grid.unit_m), None))
+        aligned = [Aligned.to(finest, each) for each in maps]
         corrections = named_shapes(corrections, job, "correction")
         legend = _merged_legend(maps, [shape.name for shape in corrections])
-        codes = {name_key(entry.name): entry.code for entry in legend}
-        sound = [entry.code for entry in legend if not entry.decay]
-        codes[ERASE] = codes.get("sound", sound[0] if sound else 0)
+        codes = legend.codes
+        codes[ERASE] = codes.get("sound") or codes.get(REST, 0)
         claims = []
         for each in maps:
             claim = np.full(256, IS_NOT_SURVEYED << 8, np.uint16)
@@ -50,14 +58,14 @@ class Combination:
                 claim[entry.code] = strength << 8 | codes.get(name_key(entry.name), 0)
             claims.append(claim)
 
-        drawn = cover(corrections, maps[0].grid)
+        drawn = cover(corrections, grid, job)
         if corrections and not len(drawn):
             raise UnusableInput(
                 f"All corrections lie outside “{maps[0].name}”: they belong to another wall, or their CRS is wrong."
             )
         drawn = drawn.topmost()
         new_codes = np.array([codes[name_key(shape.name)] for shape in corrections], np.uint8)
-        return cls(aligned, claims, legend, drawn.valued(new_codes[drawn.value]))
+        return cls(grid, aligned, claims, legend, drawn.valued(new_codes[drawn.value]))
 
     def draft(self, record: Record) -> Draft:
         settings: dict[str, object] = {}
@@ -65,17 +73,13 @@ class Combination:
             made = each.source.record
             settings[f"Map {number}"] = made.method or each.source.name
             settings |= {f"Map {number}: {label}": value for label, value in made.settings.items()}
-        first = self.maps[0].source.grid
-        grid = replace(
-            first, unit_m=next((each.source.grid.unit_m for each in self.maps if each.source.grid.unit_m), None)
-        )
-        return Draft(grid, self.legend, self._paint, replace(record, settings={**record.settings, **settings}))
+        return Draft(self.grid, self.legend, self._paint, replace(record, settings={**record.settings, **settings}))
 
     def _paint(self, window: Window, _: bool) -> np.ndarray:
         best = self.claims[0].take(self.maps[0].read(window), mode="wrap")
         for each, claim in zip(self.maps[1:], self.claims[1:]):
             other = claim.take(each.read(window), mode="wrap")
-            np.copyto(best, other, where=other > best | 255)
+            np.copyto(best, other, where=other >> 8 > best >> 8)
         codes = best.astype(np.uint8)
         if len(self.corrections):
             drawn = self.corrections.paint(window)
@@ -95,7 +99,7 @@ def _merged_legend(maps: Sequence[ClassMap], drawn: Sequence[str]) -> Legend:
         names.append(entry.name)
     keys = {name_key(name) for name in drawn}
     names += [name for name in drawn if name_key(name) not in (ERASE, *decay)]
-    if ERASE in keys and all(decay.values()):
+    if ERASE in keys and not only_detectors:
         names.append("sound")
     plain = Legend.named(distinct_names(names))
     return Legend.of((entry.code, entry.name, decay.get(name_key(entry.name), entry.decay)) for entry in plain)

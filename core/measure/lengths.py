@@ -26,17 +26,18 @@ def crack_class(legend: Legend) -> MapClass | None:
 
 @dataclass(frozen=True)
 class Stretches:
-    """Lines cut into pieces of a pixel at most: where each lies, its length in map units, and its line's index."""
+    """Lines cut into pieces of a pixel at most: the pixel that each lies in, its middle and extent, and its line."""
 
     position: np.ndarray
-    length: np.ndarray
+    middle: np.ndarray
+    step: np.ndarray
     line: np.ndarray
 
     @classmethod
     def of(cls, lines: Sequence[Line], class_map: ClassMap, job: Job) -> Stretches:
-        """Only what lies on surveyed surface is kept, and of detected lines only what the map still shows as crack."""
+        """Only what lies on surveyed surface is kept, and of detected lines only what the map still shows as decay."""
         if not lines:
-            return cls(np.zeros(0, int), np.zeros(0), np.zeros(0, int))
+            return cls(np.zeros(0, int), np.zeros((0, 2)), np.zeros((0, 2)), np.zeros(0, int))
         grid = class_map.grid
         starts, steps = (
             np.concatenate(parts)
@@ -46,7 +47,8 @@ class Stretches:
         lengths = np.hypot(*steps.T)
         counts = np.clip(np.ceil(lengths / min(grid.pixel_size)), 1, 2 * sum(grid.shape)).astype(int)
         segment, nth = ranges(np.zeros_like(counts), counts)
-        places = grid.to_pixels(starts[segment] + steps[segment] * ((nth + 0.5) / counts[segment])[:, None])
+        middles = starts[segment] + steps[segment] * ((nth + 0.5) / counts[segment])[:, None]
+        places = grid.to_pixels(middles)
         inside = ((places >= 0) & (places < grid.shape[::-1])).all(1)
         if not inside.any():
             raise UnusableInput(f"The crack lines lie outside “{class_map.name}”: they belong to another wall.")
@@ -56,22 +58,35 @@ class Stretches:
             codes[members] = class_map.read(window)[rows[members] - window.top, columns[members] - window.left]
 
         kept, line = codes > 0, owner[segment]
-        if crack := crack_class(class_map.legend):
+        if crack_class(class_map.legend):  # other decay may lie over a crack, but sound surface means it was erased
             spaced = np.arange(len(line)) + line * BRIDGED_PIXELS  # so that no line vouches for the next
-            on_crack = np.zeros(spaced[-1] + 1, bool)
-            on_crack[spaced] = codes == crack.code
-            shown = ndimage.maximum_filter1d(on_crack, BRIDGED_PIXELS)[spaced]
-            kept &= shown | ~np.array([each.detected for each in lines])[line]
+            on_decay = np.zeros(spaced[-1] + 1, bool)
+            on_decay[spaced] = np.isin(codes, [entry.code for entry in class_map.legend.decay])
+            shown = ndimage.maximum_filter1d(on_decay, BRIDGED_PIXELS)[spaced]
+            kept &= shown | ~np.array([_as_detected(each, grid) for each in lines])[line]
         pieces = (lengths / counts)[segment]
         if (share := 1 - pieces[kept].sum() / max(lengths.sum(), 1e-30)) > 0.005:
             job.info(
-                f"{share:.1%} of the crack lines' length is not surveyed, or is no crack in this map, and is left out."
+                f"{share:.1%} of the crack lines' length is not surveyed, or is sound in this map, and is left out."
             )
-        return cls((rows * (grid.shape[1] + 1) + columns)[kept], pieces[kept], line[kept])
+        middles, steps = middles[inside][kept], (steps / counts[:, None])[segment][kept]
+        return cls((rows * (grid.shape[1] + 1) + columns)[kept], middles, steps, line[kept])
 
-    def as_lines(self, grid: Grid) -> list[np.ndarray]:
-        """What is counted, in map coordinates, for drawing."""
-        places = np.column_stack(np.divmod(self.position, grid.shape[1] + 1)[::-1]) + 0.5
-        breaks = np.flatnonzero((np.diff(self.line) != 0) | (np.abs(np.diff(places, axis=0)).max(1, initial=0) > 2)) + 1
-        parts = [part for part in np.split(grid.to_map(places), breaks) if len(part) > 1]
-        return [np.vstack([part[:-1:4], part[-1:]]) for part in parts]
+    @property
+    def length(self) -> np.ndarray:
+        """In map units."""
+        return np.hypot(*self.step.T)
+
+    def as_lines(self) -> list[np.ndarray]:
+        """What is counted, joined up again for drawing."""
+        starts, ends = self.middle - self.step / 2, self.middle + self.step / 2
+        breaks = np.flatnonzero(np.hypot(*(starts[1:] - ends[:-1]).T) > 1e-3 * self.length[1:]) + 1
+        parts = np.split(np.arange(len(starts)), breaks) if len(starts) else []
+        return [np.vstack([starts[part[::3]], ends[part[-1:]]]) for part in parts]
+
+
+def _as_detected(line: Line, grid: Grid) -> bool:
+    """A line that has been lengthened by hand is the user's word, like one that was drawn."""
+    return bool(
+        line.detected_px and np.hypot(*np.diff(grid.to_pixels(line.points), axis=0).T).sum() <= line.detected_px + 2
+    )

@@ -15,6 +15,7 @@ Reader = Callable[[Window], np.ndarray]
 
 PLATEAU = 0.002  # shifts whose overlap is this close to the best are equally good
 LEAST_GAIN, LEAST_OVERLAP = 0.01, 0.5
+LEAST_EVIDENCE = 500  # pixels of decay; with fewer, a repair and a new patch nearby would pass for a shift
 
 
 def find_offset(earlier: Reader, later: Reader, shape: tuple[int, int], reach: int, job: Job) -> tuple[int, int]:
@@ -38,7 +39,7 @@ def find_offset(earlier: Reader, later: Reader, shape: tuple[int, int], reach: i
     smaller = min(areas, key=lambda area: area[reach, reach])
     overlap = shared / np.maximum(smaller, max(0.5 * smaller[reach, reach], 1))
     best = overlap.max()
-    if best - overlap[reach, reach] < LEAST_GAIN:
+    if best - overlap[reach, reach] < LEAST_GAIN or smaller[reach, reach] < LEAST_EVIDENCE:
         return 0, 0
     plateau = np.argwhere(overlap >= best - PLATEAU) - reach
     if best < LEAST_OVERLAP or np.abs(plateau).max(1).min() == reach:

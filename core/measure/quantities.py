@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,12 +13,14 @@ from ..geometry.shapes import Line
 from ..job import Job
 from ..maps.classmap import ClassMap
 from ..maps.legend import NO_CLASS, Legend, MapClass
+from ..maps.totals import Totals, count
 from ..maps.vocabulary import name_key
-from ..tables import Table
+from ..tables import Table, typed_number
 from .lengths import Stretches, crack_class
 from .rates import Rates
 from .zones import Zones, count_pixels, locate_patches
 
+SUMMED = ("pixels", "area_m2", "percent", "crack_m")
 SIZE_BANDS_CM2 = {"p_0_10": 10, "p_10_100": 100, "p_100_1000": 1000, "p_1000_up": np.inf}
 
 
@@ -34,24 +37,22 @@ class Quantities:
     classes: Sequence[MapClass]
     figures: dict[str, np.ndarray]
     has_sound: bool
+    map_id: str
 
     @classmethod
     def of(cls, class_map: ClassMap, zones: Zones, lines: Sequence[Line] | None, rates: Rates, job: Job) -> Quantities:
-        grid, legend, (counting, locating, following) = (
-            class_map.grid,
-            class_map.legend,
-            job.stages(3, 6, lines is not None),
-        )
+        grid, legend = class_map.grid, class_map.legend
+        following, counting, locating, naming = job.stages(lines is not None, 3, 6, 1)
         crack = crack_class(legend) or replace(Legend.named(["crack"]).classes[0], code=0)
         classes = [*legend, *([crack] if lines is not None and not crack.code else []), NO_CLASS]
         _check(rates, classes, crack if lines is not None else None, grid.unit_m)
         pixel_m2, shape = grid.pixel_m2 or np.nan, (len(zones.names), len(classes))
         is_decay = np.array([entry.decay for entry in classes])
 
-        stretches = None if lines is None else Stretches.of(lines, class_map, following.part(0, 0))
+        stretches = None if lines is None else Stretches.of(lines, class_map, following)
         pixels = count_pixels(class_map, zones.runs, shape[0], [entry.code for entry in classes], counting)
         if not pixels.any():
-            raise UnusableInput(f"No zone overlaps the surveyed surface of “{class_map.name}”.")
+            raise UnusableInput(f"Nothing is surveyed in “{class_map.name}”, or no zone overlaps what is.")
         surveyed = np.where(pixels.any(1), pixels.sum(1), np.nan)[:, None]
         figures = {"pixels": pixels, "area_m2": pixels * pixel_m2, "percent": 100 * pixels / surveyed}
 
@@ -63,7 +64,9 @@ class Quantities:
         np.add.at(patches, (zone, column[code], band), 1)
         patches[:, ~is_decay] = np.nan
         figures["patches"] = patches.sum(2)
-        figures |= {name: patches[..., n] + 0 * pixel_m2 for n, name in enumerate(SIZE_BANDS_CM2)}
+        figures |= {
+            name: np.where(grid.unit_m is None, np.nan, patches[..., n]) for n, name in enumerate(SIZE_BANDS_CM2)
+        }
 
         figures["crack_m"] = np.full(shape, np.nan)
         if stretches:
@@ -76,42 +79,71 @@ class Quantities:
             figures["category"] = np.broadcast_to([rates.categories.get(key, 0) for key in keys], shape)
         if rates.prices:
             amounts = {"m2": figures["area_m2"], "m": figures["crack_m"], "patch": figures["patches"]}
+            for entry, key in zip(classes, keys):
+                if key in rates.prices:
+                    job.info("Price of {}: {:g} per {}.".format(entry.name, *rates.prices[key]))
             prices = [rates.prices.get(key, (np.nan, "m2")) for key in keys]
             figures["cost"] = np.column_stack([price * amounts[unit][:, n] for n, (price, unit) in enumerate(prices)])
         shown = slice(None if pixels[:, -1].any() else -1)
-        return cls(
-            zones.names, classes[shown], {name: values[:, shown] for name, values in figures.items()}, legend.has_sound
-        )
+        figures = {name: values[:, shown] for name, values in figures.items()}
+        return cls(zones.names, classes[shown], figures, legend.has_sound, count(class_map, naming).fingerprint)
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Mapping[str, str]], totals: Totals) -> Quantities:
+        """Read back what `by_class` gave, as text, provided that it was measured on the map with these totals."""
+        if not rows or not {"zone", "class", "map_id", *SUMMED} <= rows[0].keys():
+            raise UnusableInput(
+                "The table of quantities is empty, or was not made by “Quantities and damage index by zone”."
+            )
+        if {row["map_id"] for row in rows} != {totals.fingerprint}:
+            raise UnusableInput("The quantities were not measured on this class map as it is now: measure them again.")
+        known = {entry.name: entry for entry in (*Legend.named(["crack"]), *totals.legend, NO_CLASS)}
+        zones, names = (dict.fromkeys(row[key] for row in rows) for key in ("zone", "class"))
+        place = {
+            pair: index for index, pair in zip(np.ndindex(len(zones), len(names)), itertools.product(zones, names))
+        }
+        figures = {
+            name: np.full((len(zones), len(names)), np.nan) for name in (*SUMMED, "category", "cost") if name in rows[0]
+        }
+        for row, (name, values) in itertools.product(rows, figures.items()):
+            if row[name]:
+                values[place[row["zone"], row["class"]]] = typed_number(row[name], "the quantities", grouping=False)
+        classes = [
+            known.get(name) or known.get(name[1:], NO_CLASS) for name in names
+        ]  # CSV may have added an apostrophe
+        return cls(list(zones), classes, figures, totals.legend.has_sound, totals.fingerprint)
 
     def by_class(self) -> Table:
         """A row for each zone and class."""
-        labels = {
-            "zone": np.repeat(self.zones, len(self.classes)),
-            "class": np.tile([c.name for c in self.classes], len(self.zones)),
-        }
-        return _table(labels, {name: values.ravel() for name, values in self.figures.items()})
+        names = [entry.name for entry in self.classes]
+        labels = {"zone": np.repeat(self.zones, len(names)), "class": np.tile(names, len(self.zones))}
+        table = _table(labels, {name: values.ravel() for name, values in self.figures.items()})
+        return table.extended({"map_id": str}, [(self.map_id,)] * len(table.rows))
 
     def by_zone(self) -> Table:
-        figures, is_decay = self.figures, np.array([entry.decay for entry in self.classes])
-        decayed = figures["pixels"] * is_decay
+        decayed = self.figures["pixels"] * self._is_decay
         names = np.array([entry.name for entry in self.classes], object)
+        dominant = np.where(decayed.any(1), names[decayed.argmax(1)], np.array(None))
+        return _table({"zone": np.array(self.zones), "dominant": dominant}, self.sums())
+
+    def sums(self) -> dict[str, np.ndarray]:
+        """Each zone's figures over all classes."""
+        figures = self.figures
         sums = {
             "area_m2": figures["area_m2"].sum(1),
-            "decayed_m2": figures["area_m2"] @ is_decay,
-            "percent": figures["percent"] @ is_decay + (0 if self.has_sound else np.nan),
+            "decayed_m2": figures["area_m2"] @ self._is_decay,
+            "percent": np.where(self.has_sound, figures["percent"] @ self._is_decay, np.nan),
             "crack_m": np.fmax.reduce(figures["crack_m"], axis=1),
         }
         if "category" in figures:
             sums["index_lin"], sums["index_prog"] = damage_indices(figures["percent"] / 100, figures["category"][0])
         if "cost" in figures:
             sums["cost"] = np.nansum(figures["cost"], axis=1)
-        return _table(
-            {
-                "zone": np.array(self.zones),
-                "dominant": np.where(decayed.any(1), names[decayed.argmax(1)], np.array(None)),
-            },
-            sums,
-        )
+        return sums
+
+    @property
+    def _is_decay(self) -> np.ndarray:
+        return np.array([entry.decay for entry in self.classes])
 
 
 def _check(

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..errors import UnreadableFile, UnusableInput, listed
 from ..maps.legend import MapClass
-from ..maps.vocabulary import name_key
+from ..maps.vocabulary import look_up, name_key
 from ..tables import typed_number
 
 Rows = Sequence[Sequence[str]]
@@ -19,7 +19,7 @@ HEADINGS = {
     "class": re.compile(r"class( name)?"),
     "category": re.compile(r"(damage )?category\b.*"),
     "price": re.compile(r"(unit )?price\b.*"),
-    "unit": re.compile(r"unit|per"),
+    "unit": re.compile(r"units?( of .*| \(.*)?|per|uom|u\.m\.|measure"),
 }
 UNITS = {"": "m2", "m2": "m2", "m²": "m2", "sqm": "m2", "m": "m", "patch": "patch", "each": "patch"}
 
@@ -52,6 +52,10 @@ class Rates:
                     raise UnusableInput(
                         f"The price in {where} must not be negative, and its unit must be m2, m or patch."
                     )
+                if price and not cells.get("unit") and look_up(key) == look_up("crack"):
+                    raise UnusableInput(
+                        f"Say whether cracks are priced per m or per m2, in a column “unit” in {where}."
+                    )
                 rates.prices[key] = price, unit
         if not rates.categories and not rates.prices:
             raise UnusableInput(f"“{source}” holds no category and no price.")
@@ -62,7 +66,8 @@ class Rates:
         for what, given in (("category", self.categories), ("price", self.prices)):
             if given and (missing := [entry.name for entry in decay if name_key(entry.name) not in given]):
                 raise UnusableInput(
-                    f"The table gives no {what} for “{listed(missing)}”: add it, with 0 if that is meant."
+                    f"The table gives no {what} for “{listed(missing)}”, only for {listed(given)}: "
+                    "add it, with 0 if that is meant."
                 )
 
 
@@ -89,12 +94,17 @@ def _records(rows: Rows, source: str) -> Iterator[tuple[int, dict[str, str]]]:
     columns = _columns(rows[start])
     if len(dict(columns)) < len(columns):
         raise UnusableInput(f"“{source}” has two columns with the same kind of heading: remove one.")
+    if re.search(r"(/|per )\s*(m|patch)\b(?!²)", name_key(rows[start][dict(columns).get("price", columns[0][1])])):
+        raise UnusableInput(f"“{source}” has a unit in the heading of its prices: give it in a column “unit”.")
     width = max(n for n, cell in enumerate(rows[start]) if cell.strip()) + 1
     for number, row in enumerate(rows[start + 1 :], start + 2):
         if any(cell.strip() for cell in row[width:]):
             raise UnusableInput(
                 f"Row {number} of “{source}” has more cells than headings: is a decimal comma splitting a number?"
             )
+        unread = {name_key(cell) for n, cell in enumerate(row) if n not in dict(columns).values()}
+        if "unit" not in dict(columns) and unread & {"m", "patch", "each"}:
+            raise UnusableInput(f"Row {number} of “{source}” seems to give a unit: head that column “unit”.")
         cells = {name: row[n].strip() if n < len(row) else "" for name, n in columns}
         if any(value for name, value in cells.items() if name != "class") and row != rows[start]:
             yield number, cells

@@ -41,7 +41,7 @@ class Zones:
         merged = [
             Shape({"coordinates": [part for n in group for part in shapes[n].parts]}) for group in members.values()
         ]
-        runs = cover(merged, grid)
+        runs = cover(merged, grid, job)
         if not len(runs):
             raise UnusableInput("No zone overlaps the class map: they belong to another wall, or their CRS is wrong.")
         if len(missing := np.flatnonzero(np.bincount(runs.value, minlength=len(merged)) == 0)):

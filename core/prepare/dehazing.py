@@ -33,7 +33,7 @@ class Dehazer:
         reading, estimating = job.stages(1, 3 if settings.matting else 0.2)
         overview = Overview.of(photo, settings.overview_pixels, reading)
         veil = Veil.estimate(overview, settings, estimating)
-        dehazer = cls(photo, settings, overview, veil, _noise(photo, job.part(1, 1)) if settings.exposes else 0)
+        dehazer = cls(photo, settings, overview, veil, _noise(photo, job.quiet()) if settings.exposes else 0)
         colours = overview.rgb[:, overview.valid][:, None]
         transmission = dehazer._transmission(colours, veil.lines[:, overview.valid][:, None])
         if settings.contrast:

@@ -127,6 +127,7 @@ def _layout(dataset: Any) -> tuple[bool, bool]:
             return _layout(source)
     block_rows, block_columns = dataset.block_shapes[0]
     in_strips = block_columns == dataset.width and block_rows != block_columns
-    return in_strips, dataset.driver != "GTiff" or block_rows == 1 and not dataset.get_tag_item(
-        "BLOCK_OFFSET_0_1", "TIFF", 1
-    )
+    if dataset.driver != "GTiff":
+        return in_strips, True
+    # GDAL presents a TIFF that is one huge strip as single rows, none of which has a place of its own in the file.
+    return in_strips, block_rows == 1 and not dataset.get_tag_item("BLOCK_OFFSET_0_1", "TIFF", 1)

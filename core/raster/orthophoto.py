@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from ..errors import UnusableInput
+from ..geometry.patches import strips
 from ..geometry.runs import Runs
 from ..job import Job, Window
 from .bands import Bands
@@ -17,6 +18,7 @@ from .file import RasterFile
 from .fill import Fill, find_fill
 
 ALIGNMENT = 16
+SAMPLES = 49
 
 
 @dataclass(frozen=True)
@@ -48,13 +50,16 @@ class Orthophoto:
     def __init__(self, file: RasterFile, job: Job, detect_fill: bool = True) -> None:
         copying, searching = job.stages(1, 1)
         file.prepare(copying)
-        self.file, self.grid, self.name, self._job = file, file.grid, file.path.name, job.part(1, 1)
-        self.bands = Bands.of(file, None if len(file.roles) in (1, 3) else self._probe)
+        self.file, self.grid, self.name = file, file.grid, file.path.name
+        self.bands = Bands.of(file, None if len(file.roles) in (1, 3) else self._probe(job.quiet()))
         self.white = 255.0
-        if self.bands.dtype != np.uint8 or file.bits:
-            values, valid = self.bands.decode(self._probe)
-            self.white = self.bands.white(values[: self.bands.colours, valid])
         self.fill: Fill | None = None
+        if self.bands.dtype != np.uint8 or file.bits:
+            colours = [
+                tile.bands[: self.bands.colours, ::2, ::2][:, tile.valid[::2, ::2]]
+                for tile in self.samples(job.quiet())
+            ]
+            self.white = self.bands.white(np.hstack(colours))
         if detect_fill:
             # A palette crushes all deep shadow into one flat black, so there flatness says nothing.
             levels = (self.white,) if file.palette else (self.white, 0)
@@ -88,9 +93,20 @@ class Orthophoto:
     def samples(self, job: Job, margin: int = 0, surface: Runs | None = None) -> list[Tile]:
         """Tiles from all over the image, or over a surface, for estimates that need not read everything."""
         if surface is None:
-            return list(job.map(lambda window: self.read(window, margin), spread_windows(self.grid.shape, 49, 256)))
+            tiles = list(
+                job.map(lambda window: self.read(window, margin), spread_windows(self.grid.shape, SAMPLES, 256))
+            )
+            if sum(tile.valid[tile.core].mean() for tile in tiles) >= min(0.5, len(tiles) / SAMPLES / 2):
+                return tiles
+            # The wall is a sliver of the image, which has to be searched for.
+            rows_of = job.quiet().map(
+                lambda window: Runs.of(self.read(window).valid.view(np.uint8), window.top), strips(self.grid.shape, job)
+            )
+            surface = Runs.joined(list(rows_of))
+            if not len(surface):
+                raise UnusableInput(f"“{self.name}” is empty: every pixel is transparent, nodata or fill.")
         rows, columns = np.divmod(
-            surface.positions(np.random.default_rng(0).integers(surface.length.sum(), size=49)), surface.stride
+            surface.positions(np.random.default_rng(0).integers(surface.length.sum(), size=SAMPLES)), surface.stride
         )
 
         def read(window: Window) -> Tile:
@@ -112,9 +128,8 @@ class Orthophoto:
         bands, valid = self.bands.decode(self.file.read(window))
         return bands[: self.bands.colours], valid
 
-    @cached_property
-    def _probe(self) -> np.ndarray:
-        parts = self._job.map(self.file.read, spread_windows(self.grid.shape, 36, 256))
+    def _probe(self, job: Job) -> np.ndarray:
+        parts = job.map(self.file.read, spread_windows(self.grid.shape, 36, 256))
         return np.concatenate([part[:, ::2, ::2].reshape(len(part), -1) for part in parts], axis=1)
 
 

@@ -25,21 +25,19 @@ def write_photo(
     file, bands = like.file, like.bands
     order = (0, 1, 2) if file.palette else bands.order
     roles = dict.fromkeys(range(len(order) + len(bands.alphas)), ColorInterp.undefined)
-    roles |= dict(zip(order, RGB if bands.colours == 3 else [ColorInterp.gray])) | dict.fromkeys(
-        bands.alphas, ColorInterp.alpha
-    )
+    roles |= zip(order, RGB if bands.colours == 3 else [ColorInterp.gray])
+    roles |= dict.fromkeys(bands.alphas, ColorInterp.alpha)
     nodata = None if file.palette else file.nodata[order[-1]]
+    marks_gaps = bool(bands.alphas) or nodata is not None
     layout = Layout(
         bands.dtype,
         list(roles.values()),
         nodata,
-        masked=file.has_mask or not bands.alphas and nodata is None and bool(new_gaps or like.fill or file.palette),
+        masked=file.has_mask or (bool(new_gaps or like.fill or file.palette) and not marks_gaps),
         descriptions=() if file.palette else file.descriptions,
         bits=0 if file.palette or bands.dtype.kind == "f" else file.bits,
     )
-    opaque = (
-        2**layout.bits - 1 if layout.bits else np.iinfo(bands.dtype).max if bands.dtype.kind in "ui" else like.white
-    )
+    opaque = like.white if bands.dtype.kind == "f" else min(2 ** (layout.bits or 64) - 1, np.iinfo(bands.dtype).max)
 
     def arranged(window: Window) -> tuple[np.ndarray, np.ndarray]:
         values, valid = paint(window)

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from ..errors import UnusableInput
 from ..geometry.shapes import Line
 from ..maps.classmap import ClassMap
 from ..maps.totals import Totals
 from ..maps.widths import BANDS, width_band
 from ..measure.lengths import Stretches
-from ..measure.quantities import damage_indices
+from ..measure.quantities import Quantities
 from . import charts
 from .overlay import Overlay, keyed, patterns
 from .page import Html, captioned, facts, figure, headlines, table, tag, write_page
+from .zones import area_figure, area_unit, zone_section
 
-MOST_CHARTED, MOST_LISTED = 15, 300
 CAVEAT = (
     "Areas are projected on the plane of the photo. Shares refer to the surveyed surface: openings, background and "
     "hidden parts are not counted as sound. Only decay that shows in a photo can be mapped from it."
@@ -29,14 +27,12 @@ CAVEAT = (
 
 @dataclass(frozen=True)
 class ConditionReport:
-    """`quantities` are the rows of a table of quantities by zone and class."""
-
     class_map: ClassMap
     totals: Totals
     overlay: Overlay
     lines: Sequence[Line] = ()
     cracks: Stretches | None = None
-    quantities: Sequence[Mapping[str, Any]] = ()
+    quantities: Quantities | None = None
 
     def write(self, path: Path, title: str, notes: str) -> None:
         record, grid = self.class_map.record, self.totals.grid
@@ -52,7 +48,7 @@ class ConditionReport:
             captioned(self.overlay.drawing(), tag("span", *map(keyed, shown), class_="legend")),
             *self._by_class(),
             *self._cracks(),
-            *self._by_zone(),
+            *(zone_section(self.quantities, self.totals) if self.quantities else ()),
             tag("h2", "Method and settings"),
             tag("p", CAVEAT),
             tag(
@@ -64,13 +60,10 @@ class ConditionReport:
 
     @property
     def _unit(self) -> str:
-        return "pixels" if self.totals.grid.pixel_m2 is None else "m²"
+        return area_unit(self.totals)
 
     def _area(self, pixels: float) -> str:
-        pixel_m2 = self.totals.grid.pixel_m2
-        if pixel_m2 is None:
-            return figure(pixels)
-        return figure(pixels * pixel_m2, int(np.clip(5 - np.log10(max(self.totals.surveyed * pixel_m2, 1)), 2, 5)))
+        return area_figure(pixels, self.totals)
 
     def _headlines(self) -> dict[str, str]:
         totals = self.totals
@@ -105,14 +98,7 @@ class ConditionReport:
         if not self.cracks or grid.unit_m is None or grid.pixel_m2 is None:
             return
         lengths = np.bincount(self.cracks.line, self.cracks.length, len(lines)) * grid.unit_m
-        bands = [
-            "under two pixels, not resolved"
-            if line.unresolved
-            else width_band(line.width_mm)
-            if line.width_mm
-            else "not measured"
-            for line in lines
-        ]
+        bands = [_band(line) for line in lines]
         order = [band for band in dict.fromkeys([*BANDS, *bands]) if band in bands]
         rows = [(band, figure(lengths[np.array(bands) == band].sum(), 2)) for band in order]
         yield tag("h2", "Cracks")
@@ -124,68 +110,8 @@ class ConditionReport:
             class_="note",
         )
 
-    def _by_zone(self) -> Iterator[Html]:
-        if not self.quantities:
-            return
-        zones = list(dict.fromkeys(str(row["zone"]) for row in self.quantities))
-        classes, place = self.totals.classes, {zone: n for n, zone in enumerate(zones)}
-        column, known = {entry.name: n for n, entry in enumerate(classes)}, self.quantities[0].keys()
-        pixels, categories = np.zeros((len(zones), len(classes))), np.zeros(len(classes))
-        sums = {
-            name: np.zeros(len(zones))
-            for name in ("crack_m", "cost")
-            if any(row.get(name) is not None for row in self.quantities)
-        }
-        for row in self.quantities:
-            zone, n = place[str(row["zone"])], column.get(row["class"])
-            if row["pixels"] > (0 if n is None else self.totals.pixels[classes[n].code]):
-                raise UnusableInput(
-                    f"The quantities were not measured on “{self.class_map.name}”: see the class “{row['class']}”."
-                )
-            if n is not None:
-                pixels[zone, n], categories[n] = row["pixels"], row.get("category") or 0
-            for name, values in sums.items():
-                values[zone] += row.get(name) or 0
-        shares = pixels / np.maximum(pixels.sum(1, keepdims=True), 1)
-        decay = [n for n, entry in enumerate(classes) if entry.decay]
-        decayed = 100 * shares[:, decay].sum(1)
-        figures = {"Decayed (%)": (decayed, 1)} if self.totals.legend.has_sound else {}
-        if "category" in known:
-            figures |= {
-                title: (index, 2)
-                for title, index in zip(("Linear index", "Progressive index"), damage_indices(shares, categories))
-            }
-        figures |= {
-            title: (sums[name], 2) for name, title in (("crack_m", "Cracks (m)"), ("cost", "Cost")) if name in sums
-        }
 
-        worst = [
-            zone
-            for zone in np.argsort(-decayed, kind="stable").tolist()
-            if pixels[zone, decay].any() or any(v[zone] for v in sums.values())
-        ]
-        yield tag("h2", "Decay by zone")
-        bars = {
-            zones[z]: ([(shares[z, n], classes[n].colour) for n in decay], figure(decayed[z], 1, "%"))
-            for z in worst[:MOST_CHARTED]
-        }
-        yield captioned(charts.bars(bars), "The worst zones, by the share of their surveyed surface.")
-        header = ("Zone", f"Surveyed ({self._unit})", *(f"{classes[n].name} ({self._unit})" for n in decay), *figures)
-        rows = [
-            (
-                zones[z],
-                self._area(pixels[z].sum()),
-                *map(self._area, pixels[z, decay]),
-                *(figure(v[z], d) for v, d in figures.values()),
-            )
-            for z in worst[:MOST_LISTED]
-        ]
-        yield table(header, rows)
-        note = f"{len(worst)} of {len(zones)} zones show decay" + (
-            f"; the worst {MOST_LISTED} are listed." if len(worst) > MOST_LISTED else "."
-        )
-        yield tag(
-            "p",
-            note + (f" The costs of all zones add up to {figure(sums['cost'].sum(), 2)}." if "cost" in sums else ""),
-            class_="note",
-        )
+def _band(line: Line) -> str:
+    if line.unresolved:
+        return "under two pixels, not resolved"
+    return width_band(line.width_mm) if line.width_mm else "not measured"

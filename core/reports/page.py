@@ -65,20 +65,13 @@ def swatch(colour: str) -> Html:
     return tag("span", class_="swatch", style=f"background:{colour}")
 
 
-def encoded(rgb: np.ndarray, driver: str = "JPEG") -> bytes:
-    """8-bit bands x rows x columns as a JPEG or PNG file."""
-    count, height, width = rgb.shape
-    options = {"quality": 88} if driver == "JPEG" else {}
+def data_url(rgb: np.ndarray) -> str:
+    """8-bit RGB x rows x columns as a JPEG inside a URL."""
+    profile = {"driver": "JPEG", "height": rgb.shape[1], "width": rgb.shape[2], "count": 3, "dtype": "uint8"}
     with MemoryFile() as memory:
-        with open_dataset(
-            memory.name, "w", driver=driver, width=width, height=height, count=count, dtype="uint8", **options
-        ) as file:
+        with open_dataset(memory.name, "w", quality=88, **profile) as file:
             file.write(rgb)
-        return bytes(memory.getbuffer())
-
-
-def data_url(rgb: np.ndarray, driver: str = "JPEG") -> str:
-    return f"data:image/{driver.lower()};base64,{base64.b64encode(encoded(rgb, driver)).decode()}"
+        return f"data:image/jpeg;base64,{base64.b64encode(memory.getbuffer()).decode()}"
 
 
 def picture(rgb: np.ndarray, description: str) -> Html:

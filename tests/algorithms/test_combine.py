@@ -1,7 +1,7 @@
 import headless
 import numpy as np
 import pytest
-from qgis.core import QgsProcessingException, QgsVectorLayer
+from qgis.core import QgsGeometry, QgsProcessingException, QgsVectorLayer, QgsVectorLayerUtils
 from rasterio.transform import Affine
 from walls import GRID, box, make_map, save_layer, save_map, save_raster, wall
 
@@ -86,3 +86,18 @@ def test_a_training_layer_opens_with_its_drop_down_list(tmp_path):
     terms = [name for item in layer.editorWidgetSetup(layer.fields().indexOf("class")).config()["map"] for name in item]
     assert (terms[0], len(terms), layer.featureCount(), layer.crs().authid()) == ("sound", 18, 0, "EPSG:2154")
     assert {"soot", "lacuna", "craquelure"} <= set(terms)
+
+
+def test_an_unsaved_correction_wins_over_an_older_one(tmp_path):
+    classes = save_map(tmp_path / "classes.tif", stripes(1, 2), ["joint", "sound"])
+    layer = QgsVectorLayer(str(save_layer(tmp_path / "c.gpkg", [("moss", box(0, 0, 20, 10))])))
+    layer.startEditing()
+    layer.addFeature(QgsVectorLayerUtils.createFeature(layer, QgsGeometry.fromWkt(box(0, 0, 10, 10)), {1: "erase"}))
+    assert names(make_map(tmp_path, "combine", INPUT=[classes], CORRECTIONS=layer)) == ["sound", "moss"]
+    layer.rollBack()
+
+
+def test_a_hairline_survives_a_coarser_first_map(tmp_path):
+    coarse = save_map(tmp_path / "coarse.tif", np.ones((10, 10)), ["sound"], GRID * Affine.scale(4))
+    fine = save_map(tmp_path / "fine.tif", np.eye(40, k=1) + 1, ["rest", "crack"])
+    assert make_map(tmp_path, "combine", INPUT=[coarse, fine]).totals["crack"]["pixels"] == 39

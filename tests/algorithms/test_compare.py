@@ -69,3 +69,22 @@ def test_grids_may_differ_and_only_surface_surveyed_twice_counts(tmp_path):
 def test_surveys_of_different_things_are_refused(tmp_path):
     with pytest.raises(QgsProcessingException, match="no class of decay in common"):
         compared(tmp_path, survey(), ["1", "2", "sound"])
+
+
+def test_the_later_area_is_true_and_a_change_map_is_not_measured_as_decay(tmp_path):
+    moss = compared(tmp_path, ndimage.minimum_filter(survey(), 3))[2]["moss"]
+    assert (moss["after_px"], moss["jitter_px"]) == (52 * 62, 52 * 62 - 3000)
+    with pytest.raises(QgsProcessingException, match="is a change map"):
+        headless.run("report", INPUT=tmp_path / "change.tif", OUTPUT=tmp_path / "r.html")
+
+
+@pytest.mark.parametrize(("radii", "columns", "gained"), [((40, 43), (60, 60), None), ((6, 6), (40, 65), 109)])
+def test_round_growth_counts_in_full_and_one_small_patch_is_no_offset(tmp_path, radii, columns, gained):
+    y, x = np.indices((120, 120))
+    discs = [np.hypot(x - column, y - 60) < radius for radius, column in zip(radii, columns)]
+    maps = {
+        name: save_map(tmp_path / f"{name}.tif", 2 - disc, ["moss", "sound"])
+        for name, disc in zip(("INPUT", "LATER"), discs)
+    }
+    headless.run("compare", OUTPUT=tmp_path / "change.tif", STATISTICS=tmp_path / "s.gpkg", **maps)
+    assert by_class(tmp_path / "s.gpkg")["moss"]["gained_px"] == (gained or discs[1].sum() - discs[0].sum())

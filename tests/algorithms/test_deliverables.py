@@ -45,8 +45,12 @@ def test_the_report_holds_the_figures_and_needs_no_other_file(tmp_path, class_ma
 
 
 def test_the_report_refuses_the_quantities_of_another_map(tmp_path, class_map):
+    earlier = read(class_map)[0]
+    earlier[50:60, 50:60] = 4
     headless.run(
-        "quantities", INPUT=save_map(tmp_path / "o.tif", np.ones((9, 9)), ["moss"]), OUTPUT=tmp_path / "q.gpkg"
+        "quantities",
+        INPUT=save_map(tmp_path / "o.tif", earlier, ["lacuna", ODD, "moss", "sound"]),
+        OUTPUT=tmp_path / "q.gpkg",
     )
     with pytest.raises(QgsProcessingException, match="not measured on"):
         headless.run("report", INPUT=class_map, QUANTITIES=tmp_path / "q.gpkg", OUTPUT=tmp_path / "r.html")
@@ -136,3 +140,12 @@ def test_the_survey_model_through_qgis_process(tmp_path, sample, command_line):
     metres = sum(row["crack_m"] or 0 for row in records(tmp_path / "quantities.xlsx"))
     assert metres == pytest.approx(sum(line["length_m"] for line in records(sample.lines)), rel=0.1)
     assert "panel" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_the_dxf_leaves_out_a_crack_that_was_erased(tmp_path):
+    class_map = save_map(tmp_path / "m.tif", np.repeat([[1, 2]], 100, 1).repeat(9, 0), ["crack", "sound"])
+    make_map(tmp_path, "combine", INPUT=[class_map])
+    lines = save_layer(tmp_path / "l.gpkg", [("200", "LINESTRING (0 0.59, 0.4 0.59)")], fields=("length_px",))
+    headless.run("dxf", INPUT=tmp_path / "decay.gpkg", LINES=lines, MAP=class_map, OUTPUT=tmp_path / "d.dxf")
+    (line,) = ezdxf.readfile(tmp_path / "d.dxf").modelspace().query('LWPOLYLINE[layer=="crack lines"]')
+    assert np.ptp(line.get_points("x")) == pytest.approx(0.2, abs=0.03)

@@ -76,3 +76,10 @@ def test_a_folder_without_a_sound_class_leaves_unlike_patches_unclassified(tmp_p
     )
     assert (read(tmp_path / "map.tif")[0] == np.repeat([1, 2, 255], 192)).mean() > 0.85
     assert "cross-validated by whole photos" in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_a_narrow_16_bit_wall_in_a_wide_empty_image(tmp_path):
+    image = np.zeros((3, 4096, 4096), np.uint16)
+    image[:, :250, :250] = wall()[:, 50:, 100:350].astype(np.uint16) * 257
+    path = save_raster(tmp_path / "p.tif", image, nodata=0, tiled=True, compress="deflate")
+    assert make_map(tmp_path, "detectmoss", INPUT=path).totals["moss"]["pixels"] == MOSS_PIXELS

@@ -5,6 +5,7 @@ import signal
 import sqlite3
 from contextlib import closing, contextmanager
 
+import headless
 import numpy as np
 import pytest
 from osgeo import gdal
@@ -81,6 +82,8 @@ def test_outputs_never_replace_an_input_or_each_other(earlier):
         ("wall.tif” is an input", {"INPUT": earlier / "wall.vrt", "OUTPUT": earlier / "wall.tif"}),
         ("training.gpkg” is an input", {"POLYGONS": earlier / "training.gpkg"}),
         ("is an input", {"POLYGONS": f"ogr:dbname='{earlier / 'training.gpkg'}' table=\"Training\" (geom)"}),
+        ("Two results", {"STATISTICS": f"ogr:dbname='{earlier / 'decay.gpkg'}' table=\"totals\""}),
+        ("a shapefile cannot be", {"STATISTICS": earlier / "totals.shp"}),
         ("Two results", {"POLYGONS": earlier / "totals.gpkg"}),
     ):
         with refused(earlier, words):
@@ -151,3 +154,13 @@ def test_it_works_where_another_plugin_has_switched_on_gdal_exceptions(tmp_path)
         assert len(make_map(tmp_path).polygons) == 3
     finally:
         gdal.DontUseExceptions()
+
+
+def test_a_shipped_model_never_replaces_its_own_inputs(earlier):
+    inputs = {
+        "INPUT": earlier / "wall.tif",
+        "TRAINING": earlier / "training.gpkg",
+        "dehaze:Enhanced photo": "TEMPORARY_OUTPUT",
+    }
+    with refused(earlier, "wall.tif” is an input"):
+        headless.run("maplacunae", **inputs, **{"classify:Class map": earlier / "wall.tif"})

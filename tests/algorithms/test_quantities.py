@@ -50,7 +50,7 @@ def test_without_zones_the_whole_surface_is_one(tmp_path, class_map):
 
 RATES = [
     "class,category,price,unit\nlacuna,5,1250.5,m2\ncrack,0,40,m\n",
-    "\ufeffClass;CATEGORY;Unit price;Unit\r\n LACUNA ;5;1.250,50 €;m²\r\n;;;\r\nCrack;0;40,00;M\r\n",
+    "\ufeffClass;CATEGORY;Unit price;Units\r\n LACUNA ;5;1.250,50 €;m²\r\n;;;\r\nCrack;0;40,00;M\r\n",
     'Prices 2027\n\nunit\tprice\tclass\tcategory\n\t"1,250.50"\tlacuna\t5,0\nm\t40\tcrack\t0\nm2\t9\tmoss\t1\n',
 ]
 
@@ -79,6 +79,9 @@ def test_indices_and_costs_from_a_table_as_people_type_it(tmp_path, class_map, h
         ("class,category\nlacuna,7\n", "from 0 to 5"),
         ("class,price\nlacuna,1\nLacuna,2\n", "listed twice"),
         ("class,price,unit\nlacuna,1,m2\ncrack,2,m\n", "crack lines"),
+        ("class,price,billed by\nlacuna,1,m2\ncrack,2,m\n", "seems to give a unit"),
+        ("class,price per m\nlacuna,1\ncrack,2\n", "unit in the heading"),
+        ("class,price\nlacuna,1\ncrack,2\n", "per m or per m2"),
         ("kind,euros\nlacuna,1\n", "needs a row of headings"),
     ],
 )
@@ -87,10 +90,11 @@ def test_a_doubtful_table_is_refused(tmp_path, class_map, text, words):
         measured(tmp_path, INPUT=class_map, RATES=table(tmp_path, text))
 
 
-def test_a_detected_line_counts_only_where_the_map_still_shows_a_crack(tmp_path, class_map):
+def test_a_detected_line_counts_only_where_the_map_still_shows_decay(tmp_path, class_map):
     rows = [("50", "LINESTRING (0.22 0.558, 0.32 0.558)"), ("50", "LINESTRING (0.02 0.45, 0.12 0.45)")]
+    rows.append(("25", "LINESTRING (0.04 0.54, 0.09 0.54)"))  # under the lacuna
     lines = save_layer(tmp_path / "lines.gpkg", rows, fields=("length_px",))
-    assert measured(tmp_path, INPUT=class_map, LINES=lines)[1]["whole surface"]["crack_m"] == pytest.approx(0.1)
+    assert measured(tmp_path, INPUT=class_map, LINES=lines)[1]["whole surface"]["crack_m"] == pytest.approx(0.15)
 
 
 @pytest.mark.parametrize("seed", range(3))

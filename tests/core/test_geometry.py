@@ -81,7 +81,7 @@ def test_polygons_cover_what_gdal_burns(seed):
     grid = Grid((60, 80), Affine.rotation(random.uniform(0, 90)) * Affine.scale(2, -3))
     corners = grid.to_map(random.uniform(-20, 100, (7, 2))).tolist()
     geometry = {"type": "Polygon", "coordinates": [[*corners, corners[0]]]}
-    ours = cover([Shape(geometry)], grid).union().mask(Window(0, 0, 60, 80))
+    ours = cover([Shape(geometry)], grid, Job()).union().mask(Window(0, 0, 60, 80))
     assert (ours != rasterize([geometry], grid.shape, transform=grid.transform)).sum() <= 1
 
 
@@ -92,7 +92,7 @@ def test_shapes_that_meet_on_pixel_centres_share_no_pixel_and_miss_none():
         [(0, 0), (20, 0), (20, 10.5), (10.5, 10.5)],
         [(10.5, 10.5), (20, 10.5), (20, 20)],
     )
-    runs = cover([Shape({"type": "Polygon", "coordinates": [ring]}) for ring in rings], grid)
+    runs = cover([Shape({"type": "Polygon", "coordinates": [ring]}) for ring in rings], grid, Job())
     assert runs.length.sum() == runs.union().length.sum() == 400
 
 

@@ -9,7 +9,7 @@ from decaymap.core.tables import typed_number
 def test_vocabularies_decide_what_is_decay_unless_the_user_does():
     names = ["Sound stone", "patina", "patina biologica", "open joint", "unsound", "7"]
     assert [entry.decay for entry in Legend.named(names)] == [False, False, True, True, True, True]
-    assert [entry.name for entry in Legend.named(names, ["7"]) if not entry.decay] == ["7"]
+    assert [entry.name for entry in Legend.named(names, ["7"]) if not entry.decay] == ["Sound stone", "7"]
     with pytest.raises(UnusableInput, match="suond"):
         Legend.named(names, ["suond"])
 

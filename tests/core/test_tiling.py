@@ -72,7 +72,10 @@ def test_dehazing(tmp_path, sample, low_light):
 def test_crack_maps_and_lines(tmp_path, sample):
     path, outcomes = save_raster(tmp_path / "part.tif", read(sample.photo)[:, :400, 800:1300]), []
     for job in JOBS:
-        with Orthophoto.open(path, job=job) as photo, cracks.detected(photo, cracks.Settings(), Record(), job) as draft:
+        with (
+            Orthophoto.open(path, job=job) as photo,
+            cracks.detected(photo, cracks.Settings(), None, Record(), job) as draft,
+        ):
             write_map(draft, tmp_path / "map.tif", job, min_pixels=20)
             with ClassMap.open(tmp_path / "map.tif") as class_map:
                 outcomes.append((read(tmp_path / "map.tif").tobytes(), crack_lines(class_map, photo, 40, job)))
