@@ -37,7 +37,7 @@ class Combine(Algorithm):
         yield p.explained(maps, "In order of priority, the highest first. The result has the finest one's grid.")
         yield p.features("CORRECTIONS", "Corrections", "Where two overlap, the one drawn later wins.", optional=True)
         yield p.class_field("CORRECTIONS")
-        yield from map_parameters(min_pixels=0, confidence=False)
+        yield from map_parameters(min_pixels=0, confidence=False, of="Combined")
 
     def perform(self, run: Run) -> None:
         import numpy as np

@@ -38,7 +38,7 @@ class DetectCracks(Algorithm):
         text = "Cracks that are wider on average are left out. Above 40, a reduced copy is searched too."
         yield p.advanced(p.number("MAX_WIDTH", "Widest crack (pixels)", text, 40.0, 1.0, 160.0))
         yield p.fill()
-        yield from map_parameters(min_pixels=20)
+        yield from map_parameters(min_pixels=20, of="Crack")
         yield p.layer_output(
             "LINES", "Crack lines", "Each branch with its length, width, direction and crack id.", p.LINES
         )

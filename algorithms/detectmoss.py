@@ -29,7 +29,7 @@ class DetectMoss(Algorithm):
         yield p.photo()
         yield p.sensitivity("Raise it for a thin algal film; lower it if yellowish stone is flagged.")
         yield p.fill()
-        yield from map_parameters(min_pixels=20)
+        yield from map_parameters(min_pixels=20, of="Moss")
 
     def perform(self, run: Run) -> None:
         from ..core.classify.colour import ByColour

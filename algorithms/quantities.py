@@ -24,7 +24,7 @@ class Quantities(Algorithm):
     exactly. A patch is counted once, by its whole size, in the zone where its middle lies.
 
     For damage indices and costs, give a table with the headings class, category (0 to 5), price and unit (m2, m
-    for cracks, or patch). The category or the price may be left out, and the unit is m2 unless you say otherwise.
+    for cracks, or patch). The category or the price may be left out. Without a unit, a price is per m².
     """
 
     title = "Quantities and damage index by zone"

@@ -34,7 +34,7 @@ class Segment(Algorithm):
         yield p.advanced(p.number("EROSION", "Erosion (pixels)", text, 1, 0, 8))
         yield p.not_decay()
         yield p.fill()
-        yield from map_parameters(min_pixels=20)
+        yield from map_parameters(min_pixels=20, of="Cluster")
 
     def perform(self, run: Run) -> None:
         from ..core.detect.segmentation import MARGIN, Segmentation

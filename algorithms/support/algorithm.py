@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import inspect
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -20,6 +20,7 @@ from qgis.PyQt.QtGui import QIcon
 
 from ...core.errors import DecayMapError
 from . import packages
+from .layers import source_file
 
 if TYPE_CHECKING:
     from .run import Run
@@ -34,6 +35,7 @@ class Algorithm(QgsProcessingAlgorithm):
     section: ClassVar[str]
     keywords: ClassVar[str]
     needs: ClassVar[tuple[str, ...]] = ("scipy", "rasterio")
+    _written: Sequence[Path] = ()
 
     def declare(self) -> Iterable[QgsProcessingParameterDefinition | QgsProcessingOutputDefinition]:
         raise NotImplementedError
@@ -107,7 +109,16 @@ class Algorithm(QgsProcessingAlgorithm):
 
         with Run.started(self, parameters, context, feedback) as run:
             self.perform(run)
+        self._written = run.written
         return run.results
+
+    def postProcessAlgorithm(self, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> dict[str, Any]:
+        """A layer that is open on a file which has just been replaced would go on showing the old result."""
+        for layer in context.project().mapLayers().values() if context.project() and self._written else ():
+            if (path := source_file(layer)) and path.resolve() in self._written:
+                layer.dataProvider().reloadData()
+                layer.triggerRepaint()
+        return {}
 
 
 def with_field_defaults(algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any]) -> dict[str, Any]:

@@ -124,7 +124,8 @@ def _inputs(
         elif kind == "multilayer":
             layers = algorithm.parameterAsLayerList(parameters, name, context)
         elif kind in ("raster", "source"):
-            layers = [algorithm.parameterAsLayer({name: value}, name, context)]
+            resolve = algorithm.parameterAsRasterLayer if kind == "raster" else algorithm.parameterAsVectorLayer
+            layers = [resolve({name: value}, name, context)]
         for layer in filter(lambda each: each is not None, layers):
             if path := source_file(layer):
                 first_table = _tables(path)[0] if path.suffix.lower() == ".gpkg" and not table_name(layer) else ""

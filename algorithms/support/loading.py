@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
+from weakref import WeakKeyDictionary
 
 from qgis.core import (
     Qgis,
@@ -21,6 +21,19 @@ from qgis.PyQt import sip
 
 from .layers import is_on_earth
 from .styles import Style
+
+STACK = (
+    "photo",
+    "TRANSMISSION",
+    "SUMMARY",
+    "TRUTH",
+    "class map",
+    "CONFIDENCE",
+    "ZONES",
+    "EXCLUDE",
+    "POLYGONS",
+    "LINES",
+)
 
 
 def save_style(path: Path, style: Style) -> None:
@@ -48,13 +61,16 @@ def style_in_place(layer: QgsMapLayer | None, style: Style) -> None:
 
 
 class _Finisher(QgsProcessingLayerPostProcessorInterface):
-    """What is done to a result once QGIS has loaded it. Python must hold on to these until then."""
+    """What is done to a result once QGIS has loaded it."""
 
-    waiting: ClassVar[set[_Finisher]] = set()
+    waiting: ClassVar[set[_Finisher]] = set()  # QGIS would never call one that Python has let go of
+    loaded: ClassVar[WeakKeyDictionary[QgsProcessingContext, list[tuple[int, QgsCoordinateReferenceSystem]]]] = (
+        WeakKeyDictionary()
+    )
 
-    def __init__(self, style: Style | None, rank: int, loaded: dict[int, QgsCoordinateReferenceSystem]) -> None:
+    def __init__(self, style: Style | None, height: int) -> None:
         super().__init__()
-        self._style, self._rank, self._loaded = style, rank, loaded
+        self._style, self._height = style, height
         self.waiting.add(self)
 
     def postProcessLayer(
@@ -66,14 +82,14 @@ class _Finisher(QgsProcessingLayerPostProcessorInterface):
             layer.emitStyleChanged()
         if layer.crs().description().startswith("Undefined"):  # a GeoPackage's word for no CRS
             layer.setCrs(QgsCoordinateReferenceSystem())
-        self._loaded[self._rank] = layer.crs()
-        project = layer.project() or context.project()
+        project, loaded = layer.project() or context.project(), self.loaded.setdefault(context, [])
+        loaded.append((self._height, layer.crs()))
         # A local CRS comes back from each format spelled a little differently, and QGIS then asks for a transformation.
         if layer.crs().isValid() and not is_on_earth(layer.crs()):
-            spellings = [project.crs(), *self._loaded.values()]
+            spellings = [project.crs(), *(crs for _, crs in loaded)]
             layer.setCrs(next(crs for crs in spellings if crs.description() == layer.crs().description()))
         if Qgis.QGIS_VERSION_INT < 33200:  # later versions sort by `layerSortKey`
-            _move_down(project.layerTreeRoot().findLayer(layer), sum(rank > self._rank for rank in self._loaded))
+            _move_down(project.layerTreeRoot().findLayer(layer), sum(height > self._height for height, _ in loaded))
 
 
 def _move_down(node: QgsLayerTreeLayer | None, places: int) -> None:
@@ -83,9 +99,8 @@ def _move_down(node: QgsLayerTreeLayer | None, places: int) -> None:
         group.removeChildNode(node)
 
 
-def on_load(results: Sequence[tuple[QgsProcessingContext.LayerDetails, Style | None]]) -> None:
-    """Have QGIS style the results when it loads them, and stack them with the first lowest."""
-    loaded: dict[int, QgsCoordinateReferenceSystem] = {}
-    for rank, (details, style) in enumerate(results):
-        details.setPostProcessor(_Finisher(style, rank, loaded))
-        details.layerSortKey = rank
+def on_load(details: QgsProcessingContext.LayerDetails, name: str, style: Style | None, is_raster: bool) -> None:
+    """Have QGIS style a result when it loads it, and stack it so that it hides no other, within a model too."""
+    kind = name if name != "OUTPUT" or not is_raster else "class map" if style else "photo"
+    details.layerSortKey = height = STACK.index(kind) if kind in STACK else len(STACK)
+    details.setPostProcessor(_Finisher(style, height))

@@ -31,17 +31,24 @@ def extent_parameters() -> Iterator[Any]:
     )
 
 
-def map_parameters(min_pixels: int | None, confidence: bool = True) -> Iterator[Any]:
+def map_parameters(min_pixels: int | None, confidence: bool = True, of: str = "") -> Iterator[Any]:
+    """`of` sets the outputs' names apart from those of other tools, as in "Moss map"."""
     yield from extent_parameters()
     text = "Smaller patches join their surroundings, in map, polygons and totals alike. 0 keeps them all."
     yield p.advanced(p.number("MIN_PIXELS", "Smallest patch (pixels)", text, min_pixels, 0, 1_000_000))
     yield p.units()
-    yield p.raster_output("OUTPUT", "Class map", "A GeoTIFF with the class of every pixel.")
+    yield p.raster_output("OUTPUT", f"{of or 'Class'} map", "A GeoTIFF with the class of every pixel.")
     yield p.layer_output(
-        "POLYGONS", "Decay polygons", "Each patch of decay with its area, perimeter, width and height.", p.POLYGONS
+        "POLYGONS",
+        f"{of or 'Decay'} polygons",
+        "Each patch of decay with its area, perimeter, width and height.",
+        p.POLYGONS,
     )
     yield p.layer_output(
-        "STATISTICS", "Statistics", "For each class its area, share of the surveyed surface and patches.", p.TABLE
+        "STATISTICS",
+        f"{of} statistics" if of else "Statistics",
+        "For each class its area, share of the surveyed surface and patches.",
+        p.TABLE,
     )
     if confidence:
         text = "How sure the method is of each pixel, from 0 to 100, before small patches are removed."

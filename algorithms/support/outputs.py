@@ -104,10 +104,11 @@ class Outputs:
                     layer.setCrs(crs)  # QGIS 3.22 puts a temporary layer without CRS in WGS 84
 
     def announce(self) -> None:
-        """The files are in place: see that QGIS loads them styled, and in the order declared."""
+        """The files are in place: see that QGIS loads them styled and in order."""
         context, results = self._context, self.results
         for name in self._held.keys() & self._styles.keys():
             loading.style_in_place(QgsProcessingUtils.mapLayerFromString(results[name], context), self._styles[name])
-        names = [definition.name() for definition in self._algorithm.destinationParameterDefinitions()]
-        loaded = [name for name in names if context.willLoadLayerOnCompletion(results.get(name, ""))]
-        loading.on_load([(context.layerToLoadOnCompletionDetails(results[n]), self._styles.get(n)) for n in loaded])
+        for name, result in results.items():
+            if isinstance(result, str) and context.willLoadLayerOnCompletion(result):
+                details = context.layerToLoadOnCompletionDetails(result)
+                loading.on_load(details, name, self._styles.get(name), result.lower().endswith((".tif", ".tiff")))

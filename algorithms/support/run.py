@@ -61,10 +61,14 @@ class Run(FeatureInputs):
                 yield run
                 run.job.advance(1)
             except Cancelled:
-                names = listed(f"“{path.name}”" for path in run._staging.destinations) or "the result"
+                names = listed(f"“{path.name}”" for path in run.written) or "the result"
                 raise Cancelled(f"Cancelled before {names} could be saved; earlier results are untouched.") from None
             run.outputs.fill_sinks()
         run.outputs.announce()
+
+    @property
+    def written(self) -> list[Path]:
+        return self._staging.destinations
 
     def raster(self, name: str = "INPUT") -> RasterFile:
         """The file's header; no pixel is read yet."""

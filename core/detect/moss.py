@@ -20,7 +20,7 @@ LEGEND = Legend.named([REST, "moss"])
 NOISE_FLOOR = np.float32(10 / 255)  # added to each band, so that the hue of near-black counts little
 GRAIN = np.float32(1.5 / 255)  # a tint must exceed what this much noise would give
 STONE_SLOPE = np.float32(0.33)
-FULL_YELLOW = np.float32(0.35)  # past this log(G/B), more yellow is no sign of growth: it may be paint in shade
+FULL_YELLOW = 0.45  # past this log(G/B), more yellow is no sign of growth: it may be paint in shade
 THRESHOLDS = (0.12, 0.032, 0.0)  # of greenness, at sensitivities 0, 50 and 100
 BRIGHT_FROM, BRIGHT_PENALTY = 0.5, 0.5  # growth is dark; yellow-green paint in the sun is not
 LEAST_YELLOW = 0.03  # log(G/B): below it lie blue and turquoise
@@ -30,7 +30,7 @@ USUAL_STONE, LARGEST_CASTS = (-0.03, 0.0), (-0.025, 0.15)
 @dataclass(frozen=True)
 class MossRule:
     threshold: float
-    least_yellow: float
+    blueness: float
 
     @classmethod
     def for_photo(cls, photo: Orthophoto, sensitivity: float, job: Job) -> MossRule:
@@ -50,13 +50,13 @@ class MossRule:
             job.info(
                 "Even the palest parts of the photo are greenish. That is taken for a colour cast, not for growth."
             )
-        return cls(float(np.interp(sensitivity, (0, 50, 100), THRESHOLDS)) + cast, LEAST_YELLOW - blueness / 2)
+        return cls(float(np.interp(sensitivity, (0, 50, 100), THRESHOLDS)) + cast, blueness)
 
     def __call__(self, bands: np.ndarray, with_confidence: bool) -> np.ndarray:
-        green, yellow = _tints(np.maximum(bands[:3], 0))
+        green, yellow = _tints(np.maximum(bands[:3], 0), FULL_YELLOW - 2 * self.blueness)
         green -= self.threshold + BRIGHT_PENALTY * np.maximum(bands[1] - BRIGHT_FROM, 0)
         green -= GRAIN / (np.maximum(bands[1], 0) + NOISE_FLOOR)
-        lead = np.minimum(green, yellow - self.least_yellow)
+        lead = np.minimum(green, yellow - (LEAST_YELLOW - self.blueness / 2))
         codes = (lead > 0).view(np.uint8) + np.uint8(1)
         return (
             np.array([codes, 100 * special.expit(40 * np.abs(lead)) + 0.5], np.uint8)
@@ -65,7 +65,7 @@ class MossRule:
         )
 
 
-def _tints(rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _tints(rgb: np.ndarray, full_yellow: float = FULL_YELLOW) -> tuple[np.ndarray, np.ndarray]:
     """How far each pixel lies on the green side of stone, and on the yellow side of grey."""
     red, green, blue = np.log(rgb + NOISE_FLOOR)
-    return green - red + STONE_SLOPE * np.minimum(green - blue, FULL_YELLOW), green - blue
+    return green - red + STONE_SLOPE * np.minimum(green - blue, full_yellow), green - blue

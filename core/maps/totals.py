@@ -14,7 +14,7 @@ from ..job import Job
 from ..raster.grid import Grid
 from ..tables import Table, times
 from .classmap import ClassMap
-from .legend import NO_CLASS, UNCLASSIFIED, Legend, MapClass
+from .legend import NO_CLASS, REST, UNCLASSIFIED, Legend, MapClass
 
 POLYGON_COLUMNS = {
     "id": int, "class": str, "pixels": int, "area_m2": float, "perim_m": float, "width_m": float, "height_m": float,
@@ -85,7 +85,7 @@ class Totals:
             job.info(f"{entry.name} ({'decay' if entry.decay else 'not decay'}): {size}, {self.percent(entry):.2f}%")
         if self.percent(NO_CLASS) > 5:
             job.warn(f"{self.percent(NO_CLASS):.0f}% of the surface is unclassified, and is not counted as decay.")
-        if by_patch:
+        if by_patch or self.legend.find(REST):  # neither says how much of the wall is decayed
             return
         if self.percent_decayed is None:
             job.warn(

@@ -9,7 +9,7 @@ import headless
 import numpy as np
 import pytest
 from osgeo import gdal
-from qgis.core import QgsProcessingException
+from qgis.core import QgsPointXY, QgsProcessingException, QgsProject, QgsRasterLayer, QgsVectorLayer
 from rasterio.env import get_gdal_config
 from walls import Log, box, examples, make_map, records, save_layer, save_raster, wall
 
@@ -164,3 +164,18 @@ def test_a_shipped_model_never_replaces_its_own_inputs(earlier):
     }
     with refused(earlier, "wall.tif” is an input"):
         headless.run("maplacunae", **inputs, **{"classify:Class map": earlier / "wall.tif"})
+
+
+def test_layers_that_are_open_show_the_new_result(earlier):
+    polygons, raster = QgsVectorLayer(str(earlier / "decay.gpkg")), QgsRasterLayer(str(earlier / "map.tif"))
+    QgsProject.instance().addMapLayers([polygons, raster])
+
+    def shown():
+        return len(list(polygons.getFeatures())), raster.dataProvider().sample(QgsPointXY(0.7, 0.2), 1)[0]
+
+    try:
+        assert shown() == (3, 1)
+        make_map(earlier, MIN_PIXELS=2500)
+        assert shown() == (2, 3)
+    finally:
+        QgsProject.instance().clear()
