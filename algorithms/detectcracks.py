@@ -35,7 +35,7 @@ class DetectCracks(Algorithm):
         yield p.sensitivity("Raise it for faint cracks; lower it if joints or stains are flagged.")
         text = "Cracks that are narrower on average are left out."
         yield p.advanced(p.number("MIN_WIDTH", "Narrowest crack (pixels)", text, 0.0, 0.0, 150.0))
-        text = "Cracks that are wider on average are left out. Above 40, a reduced copy is searched too."
+        text = "Cracks that are wider on average are left out. Above 40, the search takes a little longer."
         yield p.advanced(p.number("MAX_WIDTH", "Widest crack (pixels)", text, 40.0, 1.0, 160.0))
         yield p.fill()
         yield from map_parameters(min_pixels=20, of="Crack")

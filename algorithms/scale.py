@@ -87,10 +87,10 @@ class Scale(Algorithm):
             photo, grid = run.photo(file, opening), fit.grid
             write_photo(photo, partial(fit.paint, photo), grid, run.outputs.path("OUTPUT"), writing, new_gaps=True)
         else:
-            if method == BY_PIXEL_SIZE:
-                grid = with_pixel_size(file.grid, run.real("PIXEL_SIZE") / 1000)
-            else:
+            if method == BY_DISTANCE:
                 grid = with_distance(file.grid, run.points(needed[:2], file.grid), run.real("DISTANCE"))
+            else:
+                grid = with_pixel_size(file.grid, run.real("PIXEL_SIZE") / 1000)
             photo = Orthophoto(file, opening, detect_fill=False)
             write_photo(photo, photo.pixels, grid, run.outputs.path("OUTPUT"), writing)
         grid.log_scale(run.job)

@@ -6,6 +6,7 @@ import numpy as np
 
 # Below this many multiplications BLAS stays on the calling thread. Above it, its own threads fight the tiles' threads.
 SINGLE_THREAD_WORK = 1 << 18
+NARROWEST_BLOCK = 16
 
 
 def product(weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -13,8 +14,10 @@ def product(weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
 
     Every column meets the same code in BLAS, so its result does not depend on where in a tile it lies.
     """
+    if weights.size * NARROWEST_BLOCK > SINGLE_THREAD_WORK and len(weights) > 1:
+        return np.vstack([product(half, columns) for half in np.array_split(weights, 2)])
     count = columns.shape[1]
-    block = int(np.clip(SINGLE_THREAD_WORK // weights.size // 16 * 16, 16, 1024))
+    block = int(np.clip(SINGLE_THREAD_WORK // weights.size // NARROWEST_BLOCK, 1, 64)) * NARROWEST_BLOCK
     whole = count - count % block
     result = np.empty((len(weights), count), columns.dtype)
 

@@ -190,7 +190,7 @@ def sample(_: Path) -> None:
         layer = QgsVectorLayer(str(path))
         return sum(f[field] for f in layer.getFeatures() if not name or f["class"] == name)
 
-    for seed in (2027, 2028, 2029):
+    for seed in (3001, 3002, 3003):
         made = {name: WORK / f"{name}{seed}.gpkg" for name in ("TRAINING", "EXCLUDE", "LINES")}
         files = headless.run("sample", SEED=seed, OUTPUT=WORK / "facade.tif", TRUTH=WORK / "truth.tif", **made)
         outputs = {

@@ -177,7 +177,7 @@ def main(options: argparse.Namespace, folder: Path) -> None:
         if options.tools and not case.startswith(tuple(options.tools)):
             continue
         command = [sys.executable, __file__, "--measure", case, str(small), str(large)]
-        figures = json.loads(subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL).splitlines()[-1])
+        figures = json.loads(subprocess.check_output(command, text=True).splitlines()[-1])
         cells = []
         for key, place in (("small", small), ("large", large)):
             outside = seconds(partial(command_line.run, case.partition(",")[0], **located(parameters, place)))

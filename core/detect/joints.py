@@ -13,10 +13,11 @@ from ..geometry.runs import Runs, ranges
 from ..job import Job
 from .skeleton import Skeleton
 
-STRAIGHT_WITHIN = 1.5  # pixels
-SHORTEST_RULED, LARGEST_TILT = 24, 0.06  # pixels; the tangent of about 3 degrees
-RULED_SHARE = 0.8  # of a branch's length
-NEIGHBOURS, NEIGHBOURHOOD = 5, 700  # so many ruled branches within so many pixels are masonry
+STRAIGHT_WITHIN = 2.2  # pixels
+SHORTEST_SIDE, LONG_RULED = 20, 36  # pixels
+LARGEST_TILT = 0.06  # the tangent of about 3 degrees
+RULED_SHARE = 0.75  # of a branch's length
+NEIGHBOURS, NEIGHBOURHOOD = 5, 700  # so many long ruled branches within so many pixels are masonry
 
 
 def without_joints(suspects: Runs, shape: tuple[int, int], widest: float, job: Job) -> Runs:
@@ -25,11 +26,14 @@ def without_joints(suspects: Runs, shape: tuple[int, int], widest: float, job: J
         return suspects
     skeleton = Skeleton.of(suspects.mask, shape, widest, job)
     paths = list(skeleton.branches())
-    ruled = np.flatnonzero([_is_ruled(skeleton.points[path]) for path in job.quiet().each(paths)])
-    if len(ruled) < NEIGHBOURS:
+    lengths = np.array([_ruled_length(skeleton.points[path]) for path in job.quiet().each(paths)])
+    middles = skeleton.points[[path[len(path) // 2] for path in paths]].reshape(-1, 2)
+    ruled, long = np.flatnonzero(lengths), lengths >= LONG_RULED
+    if long.sum() < NEIGHBOURS:
         return suspects
-    middles = skeleton.points[[paths[n][len(paths[n]) // 2] for n in ruled]]
-    crowded = spatial.KDTree(middles).query_ball_point(middles, NEIGHBOURHOOD, return_length=True) >= NEIGHBOURS
+    crowded = (
+        spatial.KDTree(middles[long]).query_ball_point(middles[ruled], NEIGHBOURHOOD, return_length=True) >= NEIGHBOURS
+    )
     is_joint = np.zeros(len(skeleton.points), bool)
     for n in ruled[crowded]:
         is_joint[paths[n]] = True
@@ -40,13 +44,12 @@ def without_joints(suspects: Runs, shape: tuple[int, int], widest: float, job: J
     return suspects.outside(joints.outside(cracks))
 
 
-def _is_ruled(points: np.ndarray) -> bool:
-    """Whether a branch is mostly dead straight, level or upright. It may turn corners."""
-    if len(points) < SHORTEST_RULED:
-        return False
-    across, along = np.sort(np.abs(np.diff(approximate_polygon(points, STRAIGHT_WITHIN), axis=0)), axis=1).T
-    ruled = (along >= SHORTEST_RULED - 4) & (across <= LARGEST_TILT * along + 1)
-    return bool(along[ruled].sum() >= RULED_SHARE * along.sum())
+def _ruled_length(points: np.ndarray) -> int:
+    """The length of a branch that is mostly dead straight, level or upright, or else 0. It may turn corners."""
+    corners = approximate_polygon(points, STRAIGHT_WITHIN)
+    across, along = np.sort(np.abs(np.diff(corners, axis=0)), axis=1).T
+    ruled = along[(along >= min(SHORTEST_SIDE, 0.7 * along.sum())) & (across <= LARGEST_TILT * along + 2)].sum()
+    return int(ruled) if ruled >= RULED_SHARE * along.sum() else 0
 
 
 def _around(skeleton: Skeleton, members: np.ndarray, extra: int, stride: int) -> Runs:

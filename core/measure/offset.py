@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import numpy as np
-from scipy import signal
+from scipy import fft
 
 from ..job import Job, Window
 from ..raster.orthophoto import spread_windows
@@ -27,11 +27,18 @@ def find_offset(earlier: Reader, later: Reader, shape: tuple[int, int], reach: i
 
     def overlaps(window: Window) -> np.ndarray:
         first, second = earlier(window), later(window.grown(reach))
-        sums = np.zeros((3, 2 * reach + 1, 2 * reach + 1))
-        for code in np.intersect1d(np.unique(first[first > 1]), np.unique(second)):
-            pairs = ((first == code, second == code), (first == code, second > 0), (first > 0, second == code))
-            sums += [signal.correlate(b.astype(np.float64), a.astype(np.float64), "valid", "fft") for a, b in pairs]
-        return sums
+        size = [fft.next_fast_len(length, real=True) for length in second.shape]
+
+        def spectra(in_first: np.ndarray, in_second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            return fft.rfft2(in_first.astype(np.float32), size).conj(), fft.rfft2(in_second.astype(np.float32), size)
+
+        surveyed = spectra(first > 0, second > 0)
+        sums = np.zeros((3, *surveyed[0].shape), np.complex64)
+        present = [np.flatnonzero(np.bincount(codes[codes > 1])) for codes in (first, second)]
+        for code in np.intersect1d(present[0], present[1]):
+            before, after = spectra(first == code, second == code)
+            sums += [before * after, before * surveyed[1], surveyed[0] * after]
+        return fft.irfft2(sums, size)[:, : 2 * reach + 1, : 2 * reach + 1].copy()
 
     if not reach:
         return 0, 0
