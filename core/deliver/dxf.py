@@ -6,6 +6,7 @@ import itertools
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +26,17 @@ LAST_HANDLE = "FFFFFFFF"
 
 
 def _tags(*pairs: tuple[int, Any]) -> str:
-    return "".join(f"{code}\n{value}\n" for code, value in pairs)
+    return "".join([f"{code}\n{value}\n" for code, value in pairs])
+
+
+@lru_cache(1 << 17)
+def _number(value: float) -> str:
+    """Outlines along pixel edges use the same few thousand coordinates over and over."""
+    return f"{value:.12g}"
 
 
 def _vertices(points: np.ndarray) -> str:
-    return "10\n%.12g\n20\n%.12g\n" * len(points) % tuple(points.ravel().tolist())
+    return "10\n%s\n20\n%s\n" * len(points) % tuple(map(_number, points.ravel().tolist()))
 
 
 class Drawing:
@@ -48,7 +55,7 @@ class Drawing:
             self._layers[entry] = name
 
     def write(self, path: Path, polygons: Iterable[tuple[MapClass, Polygon]], lines: Sequence[np.ndarray]) -> None:
-        with writing(path), path.open("w", encoding="utf-8", newline="\r\n") as file:
+        with writing(path), path.open("w", encoding="utf-8", newline="\n") as file:
             sections = {
                 "HEADER": [self._header()],
                 "CLASSES": [],

@@ -76,7 +76,7 @@ def _stations(line: np.ndarray, radius: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 def _widths(photo: Orthophoto, places: np.ndarray, normals: np.ndarray, radius: np.ndarray, job: Job) -> np.ndarray:
     """The width in pixels of the dark valley across each place, at half its depth."""
-    reach = 2 * radius + 5.0
+    reach = 3 * radius + 4.0
 
     def gauge(cluster: tuple[Window, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         window, members = cluster

@@ -53,6 +53,8 @@ class Runs:
         return len(self.start)
 
     def __getitem__(self, which: np.ndarray | slice) -> Runs:
+        if isinstance(which, np.ndarray) and which.dtype == bool:
+            which = np.flatnonzero(which)  # once, and not for each of the three arrays
         return Runs(self.start[which], self.stop[which], self.value[which], self.stride)
 
     @property

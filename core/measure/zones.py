@@ -78,7 +78,14 @@ def locate_patches(class_map: ClassMap, zones: Zones, job: Job) -> tuple[np.ndar
     A patch counts where its middle is, and only there, so that the counts of zones that tile a wall add up.
     """
     decay, covered = [entry.code for entry in class_map.legend.decay], zones.runs.union()
-    kept = np.where(np.isin(np.arange(256), decay), np.arange(256), 0).astype(np.uint8)
+    sound = [entry.code for entry in class_map.legend if not entry.decay]
+
+    def read(window: Window) -> np.ndarray:
+        """Only decay needs joining into patches."""
+        codes = class_map.read(window)
+        for code in sound:
+            codes *= codes != code
+        return codes
 
     def middles(patches: Patches) -> tuple[np.ndarray, ...]:
         inside = patches.runs.cut_to(covered)[0]
@@ -91,9 +98,7 @@ def locate_patches(class_map: ClassMap, zones: Zones, job: Job) -> tuple[np.ndar
             patches.pixels[found],
         )
 
-    batches = find_patches(
-        lambda window: kept.take(class_map.read(window), mode="wrap"), class_map.grid.shape, decay, job
-    )
+    batches = find_patches(read, class_map.grid.shape, decay, job)
     positions, code, pixels = map(np.concatenate, zip(*job.map(middles, batches)))
     zone, patch = zones.holding(positions)
     return zone, code[patch], pixels[patch]

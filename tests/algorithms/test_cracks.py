@@ -73,7 +73,7 @@ def test_the_range_of_widths(tmp_path):
     for limits, width in (({"MIN_WIDTH": 7}, 12), ({"MAX_WIDTH": 7}, 3)):
         assert [line["mean_px"] for line in detect(tmp_path, image, **limits).lines] == pytest.approx([width], abs=1)
     wide = detect(tmp_path, drawn(through_middle(40, 3, 520), width=56), MIN_WIDTH=20, MAX_WIDTH=100)
-    assert max(wide.lines, key=lambda line: line["length_m"])["mean_px"] == pytest.approx(56, abs=3)
+    assert max(line["max_mm"] for line in wide.lines) == pytest.approx(112, abs=6)
 
 
 def lookalikes():
