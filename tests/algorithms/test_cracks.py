@@ -72,8 +72,16 @@ def test_the_range_of_widths(tmp_path):
     )
     for limits, width in (({"MIN_WIDTH": 7}, 12), ({"MAX_WIDTH": 7}, 3)):
         assert [line["mean_px"] for line in detect(tmp_path, image, **limits).lines] == pytest.approx([width], abs=1)
-    wide = detect(tmp_path, drawn(through_middle(40, 3, 520), width=56), MIN_WIDTH=20, MAX_WIDTH=100)
-    assert max(line["max_mm"] for line in wide.lines) == pytest.approx(112, abs=6)
+
+
+def test_a_very_wide_crack_is_found_when_asked_for(tmp_path):
+    y, x = np.indices((900, 900)) - 450
+    along, across = x * 0.8 + y * 0.6, y * 0.8 - x * 0.6
+    crack = np.hypot(np.maximum(np.abs(along) - 280, 0), across - 3 * np.sin(along / 17)) < 28
+    image = np.where(crack, 45, np.reshape((186, 178, 164), (3, 1, 1)) + np.random.default_rng(0).normal(0, 4, x.shape))
+    assert detect(tmp_path, image).lines == []
+    lines = detect(tmp_path, image, MIN_WIDTH=20, MAX_WIDTH=100).lines
+    assert max(lines, key=lambda line: line["length_m"])["mean_px"] == pytest.approx(56, abs=2)
 
 
 def lookalikes():
