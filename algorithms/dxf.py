@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsFeatureSource, QgsRectangle
@@ -23,7 +24,7 @@ class Dxf(Algorithm):
     """Exports decay polygons and crack lines for CAD.
 
     Each class gets a layer in its colour, with closed outlines and real hatches, holes included. Coordinates stay as
-    they are, and the file states their unit.
+    they are, and the file states their unit. Detected cracks that you have erased from the map are left out.
     """
 
     title = "Export to CAD (DXF)"
@@ -34,8 +35,6 @@ class Dxf(Algorithm):
         yield p.features("INPUT", "Decay polygons", "From any of the tools that make a map, or drawn by hand.")
         yield p.class_field("INPUT", optional=False)
         yield p.crack_lines()
-        text = "Give the corrected map with the crack lines, and cracks that you erased in it are left out."
-        yield p.raster("MAP", "Class map", text, optional=True)
         yield p.number(
             "SCALE",
             "Hatch spacing for the scale 1 to",
@@ -52,8 +51,9 @@ class Dxf(Algorithm):
         from ..core.geometry.wkb import read_multipolygon
         from ..core.maps.legend import Legend, distinct_names
         from ..core.maps.vocabulary import name_key
-        from ..core.measure.lengths import Stretches
+        from ..core.measure.lengths import crack_class
         from ..core.raster.grid import Grid, unit_of
+        from .support.erased import ShownCracks
 
         source: Any = run.source("INPUT")
         field, crs = run.field_index("INPUT", "CLASS_FIELD"), source.sourceCrs().toWkt()
@@ -64,13 +64,13 @@ class Dxf(Algorithm):
         legend = Legend.named(distinct_names(map(name, source.uniqueValues(field))))
         classes = {name_key(entry.name): entry for entry in legend}
         cracks = run.lines(Grid((1, 1), crs=crs)) or []
-        lines = [line.points for line in cracks]
-        if run.given("MAP"):
-            lines = Stretches.of(cracks, run.class_map("MAP"), run.job.quiet()).as_lines()
+        if not crack_class(legend):  # these polygons know nothing of cracks, so they cannot have erased any
+            cracks = [replace(line, detected_px=None) for line in cracks]
+        lines = ShownCracks(cracks)
         extent = source.sourceExtent()
-        for points in lines:
-            extent.combineExtentWith(QgsRectangle(*points.min(0), *points.max(0)))
-        if not classes and not lines:
+        for line in cracks:
+            extent.combineExtentWith(QgsRectangle(*line.points.min(0), *line.points.max(0)))
+        if not classes and not cracks:
             raise UnusableInput("There are no polygons and no lines to export.")
         unit_m = run.unit_m() or _measured_unit(source) or unit_of(crs)
         if unit_m is None:
@@ -82,11 +82,14 @@ class Dxf(Algorithm):
         def polygons() -> Iterator[tuple[MapClass, Polygon]]:
             for done, feature in enumerate(all_features(source)):
                 run.job.advance(done / max(source.featureCount(), done + 1))
+                lines.show(feature.geometry())
                 for polygon in read_multipolygon(plain_wkb(feature.geometry())):
                     yield classes[name_key(name(feature[field]))], polygon
 
         bounds = extent.xMinimum(), extent.yMinimum(), extent.xMaximum(), extent.yMaximum()
-        Drawing(legend, bounds, unit_m, paper_mm).write(run.outputs.path("OUTPUT"), polygons(), lines)
+        Drawing(legend, bounds, unit_m, paper_mm).write(
+            run.outputs.path("OUTPUT"), polygons(), lines if cracks else None
+        )
 
 
 def _measured_unit(source: QgsFeatureSource) -> float | None:

@@ -54,16 +54,19 @@ class Drawing:
             taken.add(name.casefold())
             self._layers[entry] = name
 
-    def write(self, path: Path, polygons: Iterable[tuple[MapClass, Polygon]], lines: Sequence[np.ndarray]) -> None:
+    def write(
+        self, path: Path, polygons: Iterable[tuple[MapClass, Polygon]], lines: Iterable[np.ndarray] | None
+    ) -> None:
+        """The lines are not asked for until all polygons are written."""
         with writing(path), path.open("w", encoding="utf-8", newline="\n") as file:
             sections = {
                 "HEADER": [self._header()],
                 "CLASSES": [],
-                "TABLES": self._tables([*self._layers.items(), *[LINES_LAYER] * bool(lines)]),
+                "TABLES": self._tables([*self._layers.items(), *[LINES_LAYER] * (lines is not None)]),
                 "BLOCKS": self._blocks(),
                 "ENTITIES": itertools.chain(
                     (self._patch(*each) for each in polygons),
-                    (self._polyline(LINES_LAYER[1], line, False) for line in lines),
+                    self._lines(lines or ()),
                 ),
                 "OBJECTS": [_objects()],
             }
@@ -139,6 +142,10 @@ class Drawing:
             + _tags((90, len(points)), (70, int(closed)))
             + (vertices or _vertices(points))
         )
+
+    def _lines(self, lines: Iterable[np.ndarray]) -> Iterator[str]:
+        for line in lines:
+            yield self._polyline(LINES_LAYER[1], line, False)
 
     def _patch(self, entry: MapClass, polygon: Polygon) -> str:
         """One hatch with its holes, and a closed outline for each ring."""

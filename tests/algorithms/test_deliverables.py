@@ -145,7 +145,11 @@ def test_the_survey_model_through_qgis_process(tmp_path, sample, command_line):
 def test_the_dxf_leaves_out_a_crack_that_was_erased(tmp_path):
     class_map = save_map(tmp_path / "m.tif", np.repeat([[1, 2]], 100, 1).repeat(9, 0), ["crack", "sound"])
     make_map(tmp_path, "combine", INPUT=[class_map])
-    lines = save_layer(tmp_path / "l.gpkg", [("200", "LINESTRING (0 0.59, 0.4 0.59)")], fields=("length_px",))
-    headless.run("dxf", INPUT=tmp_path / "decay.gpkg", LINES=lines, MAP=class_map, OUTPUT=tmp_path / "d.dxf")
+    lines = save_layer(
+        tmp_path / "l.gpkg",
+        [("200", "LINESTRING (" + ", ".join(f"{n / 250} 0.59" for n in range(101)) + ")")],
+        fields=("length_px",),
+    )
+    headless.run("dxf", INPUT=tmp_path / "decay.gpkg", LINES=lines, OUTPUT=tmp_path / "d.dxf")
     (line,) = ezdxf.readfile(tmp_path / "d.dxf").modelspace().query('LWPOLYLINE[layer=="crack lines"]')
     assert np.ptp(line.get_points("x")) == pytest.approx(0.2, abs=0.03)
