@@ -47,6 +47,8 @@ class Dxf(Algorithm):
         yield p.file_output("OUTPUT", "DXF", "In the format of AutoCAD 2007.", "DXF files (*.dxf)")
 
     def perform(self, run: Run) -> None:
+        from rasterio.transform import Affine
+
         from ..core.deliver.dxf import Drawing
         from ..core.geometry.wkb import read_multipolygon
         from ..core.maps.legend import Legend, distinct_names
@@ -63,9 +65,14 @@ class Dxf(Algorithm):
 
         legend = Legend.named(distinct_names(map(name, source.uniqueValues(field))))
         classes = {name_key(entry.name): entry for entry in legend}
-        cracks = run.lines(Grid((1, 1), crs=crs)) or []
-        if not crack_class(legend):  # these polygons know nothing of cracks, so they cannot have erased any
-            cracks = [replace(line, detected_px=None) for line in cracks]
+        pixel_area = _area_per(source, "pixels")
+        grid = Grid((1, 1), Affine.scale(math.sqrt(pixel_area or 1)), crs)
+        # Polygons that were not made from a map of cracks cannot have erased any.
+        can_erase = bool(pixel_area and crack_class(legend))
+        cracks = [
+            line if can_erase and line.is_as_detected(grid) else replace(line, detected_px=None)
+            for line in run.lines(grid) or ()
+        ]
         lines = ShownCracks(cracks)
         extent = source.sourceExtent()
         for line in cracks:
@@ -96,8 +103,12 @@ def _measured_unit(source: QgsFeatureSource) -> float | None:
     """The unit that the polygons' own areas were measured with, which a CRS may lack or contradict."""
     from ..core.deliver.dxf import INSUNITS
 
+    area = _area_per(source, "area_m2")
+    return next((unit for unit in INSUNITS if area and math.isclose(area * unit**2, 1, rel_tol=0.01)), None)
+
+
+def _area_per(source: QgsFeatureSource, field: str) -> float | None:
+    """The first polygon's area in map units, for each unit that one of its fields gives it."""
     feature = next(iter(all_features(source)), None)
-    if feature is None or source.fields().lookupField("area_m2") < 0 or not isinstance(feature["area_m2"], float):
-        return None
-    area = feature.geometry().area()
-    return next((unit for unit in INSUNITS if math.isclose(area * unit**2, feature["area_m2"], rel_tol=0.01)), None)
+    amount = feature[field] if feature is not None and source.fields().lookupField(field) >= 0 else None
+    return feature.geometry().area() / amount if feature and isinstance(amount, (int, float)) and amount else None

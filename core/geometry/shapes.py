@@ -40,6 +40,11 @@ class Line:
     width_mm: float | None = None
     unresolved: bool = False
 
+    def is_as_detected(self, grid: Grid) -> bool:
+        """A line that has been lengthened by hand is the user's word, like one that was drawn."""
+        length_px = np.hypot(*np.diff(grid.to_pixels(self.points), axis=0).T).sum()
+        return bool(self.detected_px and length_px <= self.detected_px + 2)
+
 
 def cover(shapes: Sequence[Shape], grid: Grid, job: Job) -> Runs:
     """The pixels whose centres lie in each shape, shape after shape, with the shape's index as value.

@@ -15,7 +15,6 @@ from ..job import Job, clusters
 from ..maps.classmap import ClassMap
 from ..maps.legend import Legend, MapClass
 from ..maps.vocabulary import look_up
-from ..raster.grid import Grid
 
 BRIDGED_PIXELS = 25  # a detected line may run this far between two pieces of crack
 
@@ -63,7 +62,7 @@ class Stretches:
             on_decay = np.zeros(spaced[-1] + 1, bool)
             on_decay[spaced] = np.isin(codes, [entry.code for entry in class_map.legend.decay])
             shown = ndimage.maximum_filter1d(on_decay, BRIDGED_PIXELS)[spaced]
-            kept &= shown | ~np.array([_as_detected(each, grid) for each in lines])[line]
+            kept &= shown | ~np.array([each.is_as_detected(grid) for each in lines])[line]
         pieces = (lengths / counts)[segment]
         if (share := 1 - pieces[kept].sum() / max(lengths.sum(), 1e-30)) > 0.005:
             job.info(
@@ -83,10 +82,3 @@ class Stretches:
         breaks = np.flatnonzero(np.hypot(*(starts[1:] - ends[:-1]).T) > 1e-3 * self.length[1:]) + 1
         parts = np.split(np.arange(len(starts)), breaks) if len(starts) else []
         return [np.vstack([starts[part[::3]], ends[part[-1:]]]) for part in parts]
-
-
-def _as_detected(line: Line, grid: Grid) -> bool:
-    """A line that has been lengthened by hand is the user's word, like one that was drawn."""
-    return bool(
-        line.detected_px and np.hypot(*np.diff(grid.to_pixels(line.points), axis=0).T).sum() <= line.detected_px + 2
-    )

@@ -142,14 +142,15 @@ def test_the_survey_model_through_qgis_process(tmp_path, sample, command_line):
     assert "panel" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
-def test_the_dxf_leaves_out_a_crack_that_was_erased(tmp_path):
+@pytest.mark.parametrize(("detected_px", "length_m"), [("200", 0.2), ("100", 0.4)])
+def test_the_dxf_leaves_out_an_erased_crack_but_keeps_one_lengthened_by_hand(tmp_path, detected_px, length_m):
     class_map = save_map(tmp_path / "m.tif", np.repeat([[1, 2]], 100, 1).repeat(9, 0), ["crack", "sound"])
     make_map(tmp_path, "combine", INPUT=[class_map])
     lines = save_layer(
         tmp_path / "l.gpkg",
-        [("200", "LINESTRING (" + ", ".join(f"{n / 250} 0.59" for n in range(101)) + ")")],
+        [(detected_px, "LINESTRING (" + ", ".join(f"{n / 250} 0.59" for n in range(101)) + ")")],
         fields=("length_px",),
     )
     headless.run("dxf", INPUT=tmp_path / "decay.gpkg", LINES=lines, OUTPUT=tmp_path / "d.dxf")
     (line,) = ezdxf.readfile(tmp_path / "d.dxf").modelspace().query('LWPOLYLINE[layer=="crack lines"]')
-    assert np.ptp(line.get_points("x")) == pytest.approx(0.2, abs=0.03)
+    assert np.ptp(line.get_points("x")) == pytest.approx(length_m, abs=0.03)
