@@ -46,7 +46,7 @@ class DetectCracks(Algorithm):
 
     def perform(self, run: Run) -> None:
         from ..core.detect.crack_lines import crack_lines
-        from ..core.detect.cracks import CRACK, Settings, detected
+        from ..core.detect.cracks import CRACK, USUAL_WIDTH, Settings, detected
         from .support import styles
 
         outputs, file = run.outputs, run.raster()
@@ -59,10 +59,11 @@ class DetectCracks(Algorithm):
         run.results["LENGTH_M"] = None
         if not measures:
             return
-        lines = crack_lines(class_map, photo, max(settings.most_width, 40), tracing)
+        lines = crack_lines(class_map, photo, max(settings.most_width, USUAL_WIDTH), tracing)
         outputs.table("LINES", lines, "LineString", grid.crs, styles.crack_lines)
-        length_px = sum(line["length_px"] for line in lines.records())
-        length_m = None if grid.unit_m is None else float(sum(line["length_m"] for line in lines.records()))
+        records = lines.records()
+        length_px = sum(line["length_px"] for line in records)
+        length_m = None if grid.unit_m is None else float(sum(line["length_m"] for line in records))
         density = length_m and grid.pixel_m2 and length_m / (totals.surveyed * grid.pixel_m2)
         columns = dict.fromkeys(("length_m", "length_px", "m_per_m2"), float)
         rows = [(length_m, length_px, density) if entry.code == CRACK else (None,) * 3 for entry in totals.classes]

@@ -31,12 +31,12 @@ def as_texts(feature: QgsFeature) -> dict[str, str]:
 
 def is_on_earth(crs: QgsCoordinateReferenceSystem) -> bool:
     """Local, missing and placeholder CRSs all mean the wall's own plane, and nothing is reprojected to or from it."""
-    wkt = crs.toWkt()
-    return (
-        crs.isValid()
-        and not wkt.startswith(("LOCAL_CS", "ENGCRS"))
-        and "undefined" not in wkt.partition(",")[0].lower()
-    )
+    return crs.isValid() and not crs.toWkt().startswith(("LOCAL_CS", "ENGCRS")) and not is_placeholder(crs)
+
+
+def is_placeholder(crs: QgsCoordinateReferenceSystem) -> bool:
+    """A GeoPackage without a CRS comes back with one that is called undefined."""
+    return "undefined" in crs.toWkt().partition(",")[0].lower()
 
 
 def source_file(layer: QgsMapLayer) -> Path | None:

@@ -19,7 +19,7 @@ from qgis.core import (
 )
 from qgis.PyQt import sip
 
-from .layers import is_on_earth
+from .layers import is_on_earth, is_placeholder
 from .styles import Style
 
 STACK = (
@@ -80,7 +80,7 @@ class _Finisher(QgsProcessingLayerPostProcessorInterface):
         if self._style:
             self._style(layer)
             layer.emitStyleChanged()
-        if layer.crs().description().startswith("Undefined"):  # a GeoPackage's word for no CRS
+        if is_placeholder(layer.crs()):
             layer.setCrs(QgsCoordinateReferenceSystem())
         project, loaded = layer.project() or context.project(), self.loaded.setdefault(context, [])
         loaded.append((self._height, layer.crs()))

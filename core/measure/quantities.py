@@ -47,7 +47,6 @@ class Quantities:
         classes = [*legend, *([crack] if lines is not None and not crack.code else []), NO_CLASS]
         _check(rates, classes, crack if lines is not None else None, grid.unit_m)
         pixel_m2, shape = grid.pixel_m2 or np.nan, (len(zones.names), len(classes))
-        is_decay = np.array([entry.decay for entry in classes])
 
         stretches = None if lines is None else Stretches.of(lines, class_map, following)
         pixels = count_pixels(class_map, zones.runs, shape[0], [entry.code for entry in classes], counting)
@@ -56,17 +55,7 @@ class Quantities:
         surveyed = np.where(pixels.any(1), pixels.sum(1), np.nan)[:, None]
         figures = {"pixels": pixels, "area_m2": pixels * pixel_m2, "percent": 100 * pixels / surveyed}
 
-        zone, code, size = locate_patches(class_map, zones, locating)
-        column = np.zeros(256, int)
-        column[[entry.code for entry in classes]] = range(len(classes))
-        band = np.searchsorted(list(SIZE_BANDS_CM2.values())[:-1], np.round(size * pixel_m2 * 1e4, 6), "right")
-        patches = np.zeros((*shape, len(SIZE_BANDS_CM2)))
-        np.add.at(patches, (zone, column[code], band), 1)
-        patches[:, ~is_decay] = np.nan
-        figures["patches"] = patches.sum(2)
-        figures |= {
-            name: np.where(grid.unit_m is None, np.nan, patches[..., n]) for n, name in enumerate(SIZE_BANDS_CM2)
-        }
+        figures |= _patch_counts(class_map, zones, classes, locating)
 
         figures["crack_m"] = np.full(shape, np.nan)
         if stretches:
@@ -74,16 +63,11 @@ class Quantities:
             figures["crack_m"][:, classes.index(crack)] = np.bincount(zone, stretches.length[piece], shape[0]) * (
                 grid.unit_m or np.nan
             )
-        keys = [name_key(entry.name) for entry in classes]
         if rates.categories:
-            figures["category"] = np.broadcast_to([rates.categories.get(key, 0) for key in keys], shape)
+            categories = [rates.categories.get(name_key(entry.name), 0) for entry in classes]
+            figures["category"] = np.broadcast_to(categories, shape)
         if rates.prices:
-            amounts = {"m2": figures["area_m2"], "m": figures["crack_m"], "patch": figures["patches"]}
-            for entry, key in zip(classes, keys):
-                if key in rates.prices:
-                    job.info("Price of {}: {:g} per {}.".format(entry.name, *rates.prices[key]))
-            prices = [rates.prices.get(key, (np.nan, "m2")) for key in keys]
-            figures["cost"] = np.column_stack([price * amounts[unit][:, n] for n, (price, unit) in enumerate(prices)])
+            figures["cost"] = _costs(figures, classes, rates, job)
         shown = slice(None if pixels[:, -1].any() else -1)
         figures = {name: values[:, shown] for name, values in figures.items()}
         return cls(zones.names, classes[shown], figures, legend.has_sound, count(class_map, naming).fingerprint)
@@ -108,9 +92,8 @@ class Quantities:
         for row, (name, values) in itertools.product(rows, figures.items()):
             if row[name]:
                 values[place[row["zone"], row["class"]]] = typed_number(row[name], "the quantities", grouping=False)
-        classes = [
-            known.get(name) or known.get(name[1:], NO_CLASS) for name in names
-        ]  # CSV may have added an apostrophe
+        # CSV may have put an apostrophe before a name.
+        classes = [known.get(name) or known.get(name[1:], NO_CLASS) for name in names]
         return cls(list(zones), classes, figures, totals.legend.has_sound, totals.fingerprint)
 
     def by_class(self) -> Table:
@@ -144,6 +127,31 @@ class Quantities:
     @property
     def _is_decay(self) -> np.ndarray:
         return np.array([entry.decay for entry in self.classes])
+
+
+def _patch_counts(class_map: ClassMap, zones: Zones, classes: Sequence[MapClass], job: Job) -> dict[str, np.ndarray]:
+    """The patches of decay in all, and in each size band if the scale is known."""
+    pixel_m2 = class_map.grid.pixel_m2
+    zone, code, size = locate_patches(class_map, zones, job)
+    column = np.zeros(256, int)
+    column[[entry.code for entry in classes]] = range(len(classes))
+    band = np.searchsorted(list(SIZE_BANDS_CM2.values())[:-1], np.round(size * (pixel_m2 or 0) * 1e4, 6), "right")
+    patches = np.zeros((len(zones.names), len(classes), len(SIZE_BANDS_CM2)))
+    np.add.at(patches, (zone, column[code], band), 1)
+    patches[:, [not entry.decay for entry in classes]] = np.nan
+    bands = {name: np.where(pixel_m2 is None, np.nan, patches[..., n]) for n, name in enumerate(SIZE_BANDS_CM2)}
+    return {"patches": patches.sum(2), **bands}
+
+
+def _costs(figures: Mapping[str, np.ndarray], classes: Sequence[MapClass], rates: Rates, job: Job) -> np.ndarray:
+    amounts = {"m2": figures["area_m2"], "m": figures["crack_m"], "patch": figures["patches"]}
+    costs = np.full(figures["area_m2"].shape, np.nan)
+    for n, entry in enumerate(classes):
+        if rate := rates.prices.get(name_key(entry.name)):
+            price, unit = rate
+            job.info(f"Price of {entry.name}: {price:g} per {unit}.")
+            costs[:, n] = price * amounts[unit][:, n]
+    return costs
 
 
 def _check(

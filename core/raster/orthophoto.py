@@ -104,7 +104,7 @@ class Orthophoto:
             )
             surface = Runs.joined(list(rows_of))
             if not len(surface):
-                raise UnusableInput(f"“{self.name}” is empty: every pixel is transparent, nodata or fill.")
+                raise self.empty()
         rows, columns = np.divmod(
             surface.positions(np.random.default_rng(0).integers(surface.length.sum(), size=SAMPLES)), surface.stride
         )
@@ -119,6 +119,9 @@ class Orthophoto:
             for row, column in zip(rows.tolist(), columns.tolist())
         }
         return list(job.map(read, sorted(spot.clipped(self.grid.shape) for spot in spots)))
+
+    def empty(self) -> UnusableInput:
+        return UnusableInput(f"“{self.name}” is empty: every pixel is transparent, nodata or fill.")
 
     def pixels(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
         tile = self.read(window)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import UnusableInput
 from ..filters import block_sums
 from ..job import Job, Window, whole_rows
 from .bands import RGB
@@ -40,12 +39,12 @@ class Overview:
 
         small, factor = reduced(photo.grid.shape, most_pixels, means, job)
         if not small[3].any():
-            raise UnusableInput(f"“{photo.name}” is empty: every pixel is transparent, nodata or fill.")
+            raise photo.empty()
         return cls(np.clip(small[:3] / np.float32(photo.white), 0, 1), small[3] > 0, factor, photo.grid.reduced(factor))
 
     def picture(self) -> np.ndarray:
         """8-bit RGB on white."""
-        return np.where(self.valid, np.clip(self.rgb, 0, 1) * 255 + 0.5, 255).astype(np.uint8)
+        return np.where(self.valid, self.rgb * 255 + 0.5, 255).astype(np.uint8)
 
     def write_faded(self, path: Path) -> None:
         """Paler, so that hatches stand out on it."""
