@@ -5,7 +5,7 @@ from __future__ import annotations
 from qgis.core import QgsApplication
 
 from .algorithms.provider import Provider
-from .core.base.messages import use_language
+from .core.base.languages import use_language
 
 
 class Plugin:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextvars import copy_context
+from functools import partial
 from typing import Any, TypeVar
 
 from qgis.PyQt.QtCore import QCoreApplication, QObject, QThread, pyqtSignal, pyqtSlot
@@ -44,7 +46,7 @@ def on_main_thread(work: Callable[[], Result], job: Job) -> Result:
     """Do the work on the main thread, and wait for it. It can be cancelled until it has begun."""
     if is_main_thread():
         return work()
-    call = _Call(work)
+    call = _Call(partial(copy_context().run, work))  # the context holds the language
     call.moveToThread(QCoreApplication.instance().thread())
     call.requested.connect(call.run)
     call.requested.emit()

@@ -7,6 +7,7 @@ lines are in the image's coordinates, and may be anything with `__geo_interface_
 
 from ..base.errors import DecayMapError
 from ..base.job import Job
+from ..base.languages import Language
 from ..base.tables import Table
 from ..regions.shapes import Shape
 from ..settings.classify import Method
@@ -28,6 +29,7 @@ from .surveying import map_lacunae, survey_facade
 __all__ = [
     "DecayMapError",
     "Job",
+    "Language",
     "Method",
     "Shape",
     "Table",

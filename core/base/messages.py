@@ -1,31 +1,42 @@
 """The one way by which text reaches a user, with or without QGIS.
 
 Write `tr("“{name}” is empty.", name=name)`. The first argument is a literal and a whole sentence,
-so that `xgettext --keyword=tr --keyword=translatable` finds it and a translator can reorder it.
-Translations are gettext catalogues: i18n/<language>/LC_MESSAGES/decaymap.mo.
+so that `make messages` finds it and a translator can reorder it. `languages` says which language
+is spoken.
 """
 
 from __future__ import annotations
 
-import gettext
-from pathlib import Path
+from numbers import Number
+from string import Formatter
+from typing import Any
 
-CATALOGUES = Path(__file__).parents[2] / "i18n"
-DOMAIN = "decaymap"
-
-_catalogue = gettext.NullTranslations()
+from .catalogues import catalogue
+from .languages import conventions, localize_number
 
 
-def use_language(language: str, folder: Path = CATALOGUES) -> None:
-    """Speak a language such as "it" or "de_CH" from now on; English where it has no catalogue."""
-    global _catalogue
-    _catalogue = gettext.translation(DOMAIN, folder, [language], fallback=True)
+class _LocalFormatter(Formatter):
+    """Fills in placeholders as `str.format` does, but writes numbers as the language does."""
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        written = format(value, format_spec)
+        return localize_number(written) if isinstance(value, Number) else written
 
 
 def tr(text: str, /, **values: object) -> str:
-    """The text in the user's language, with its {placeholders} filled in."""
-    translated = _catalogue.gettext(text) if text else ""
-    return translated.format(**values) if values else translated
+    """The text in the language that is spoken, with its {placeholders} filled in."""
+    translated = catalogue(conventions().code).get(text, text)
+    return _LocalFormatter().vformat(translated, (), values) if values else translated
+
+
+def tr_plural(one: str, several: str, /, count: int, **values: object) -> str:
+    """The text that suits the count, which fills the placeholder {count}.
+
+    >>> tr_plural("{count} patch", "{count} patches", 3)
+    '3 patches'
+    """
+    is_singular = count == 1 or (count == 0 and conventions().code == "fr")
+    return tr(one if is_singular else several, count=count, **values)
 
 
 def translatable(text: str) -> str:

@@ -12,7 +12,7 @@ from .looks import choose_looks, parse_colour
 from .naming import choose_roles
 from .roles import Role
 from .stored import NOT_SURVEYED, UNCLASSIFIED, read_entries
-from .vocabulary import Hatch, closest_names, term_id
+from .vocabulary import Hatch, closest_names, term_id, translate_name
 from .words import name_key
 
 MOST_CLASSES = 254  # the codes of a byte, less NOT_SURVEYED and UNCLASSIFIED
@@ -50,8 +50,13 @@ class MapClass:
 
     @property
     def name(self) -> str:
-        """The name to show: the user's own wording, or the plugin's in the user's language."""
-        return tr(self.stored_name) if self.id else self.stored_name
+        """The name in tables and files, and to look it up by. It is the same in any language."""
+        return self.stored_name
+
+    @property
+    def label(self) -> str:
+        """The name to show, in the language that is spoken if it is the plugin's or a term."""
+        return tr(self.stored_name) if self.id else translate_name(self.stored_name)
 
     @property
     def term_id(self) -> str | None:

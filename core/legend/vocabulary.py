@@ -10,13 +10,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
+from ..base.languages import conventions, is_language_chosen
 from .roles import Role
-from .words import Glossary, name_key, read_table, split_words
+from .words import LANGUAGES, Glossary, name_key, read_table, split_words
 
 DASH_MM = 1.0
 GAP_MM = 0.8
 
-VOCABULARY_IDS = ("icomos", "uni", "murals")  # columns of vocabularies.csv
+# The columns of vocabularies.csv that are vocabularies, each with the language of its names.
+VOCABULARY_LANGUAGES = {"icomos": "en", "uni": "it", "murals": "en"}
+VOCABULARY_IDS = tuple(VOCABULARY_LANGUAGES)
 
 # The ids of the rows of qualifiers.csv.
 NEGATION = "negation"
@@ -113,6 +116,46 @@ def term_id(name: str) -> str | None:
     """The id of the term that the whole name stands for, if any."""
     term = find_term(name)
     return term.id if term else None
+
+
+def translate_name(name: str) -> str:
+    """A class's name in the language that is spoken, if it is the usual name of a term.
+
+    Any other name stays as the user wrote it, and so does a synonym: "ivy" says more than the
+    term plant. Unless a document has a language of its own, only English names are translated,
+    for it is in English that the vocabularies store theirs.
+
+    >>> from ..base.languages import Language, in_language
+    >>> with in_language(Language.GERMAN):
+    ...     [translate_name(name) for name in ("crosta nera", "cracks", "ivy", "crust 2")]
+    ['schwarze Kruste', 'Riss', 'ivy', 'crust 2']
+    """
+    code = conventions().code
+    sources = LANGUAGES if is_language_chosen() else ("en",)
+    words = split_words(name)
+    found = _usual_names().find(words, sources)
+    if found is None or _glossary().find(words, [code]) == found:
+        return name
+    row = next(row for row in _rows() if row["id"] == found)
+    translated = _usual_name(row, code)
+    return translated[0].upper() + translated[1:] if name[0].isupper() else translated
+
+
+def _usual_name(row: dict[str, str], language: str) -> str:
+    return row[language].partition(";")[0]
+
+
+@cache
+def _usual_names() -> Glossary:
+    """Of each term, its first name in each language, and those that the vocabularies offer."""
+    rows = []
+    for row in _rows():
+        names = {language: _usual_name(row, language) for language in LANGUAGES}
+        for vocabulary_id, language in VOCABULARY_LANGUAGES.items():
+            if row[vocabulary_id]:
+                names[language] += ";" + row[vocabulary_id]
+        rows.append({"id": row["id"], **names})
+    return Glossary(rows)
 
 
 def closest_names(name: str, candidates: Sequence[str], broadly: bool = True) -> list[str]:

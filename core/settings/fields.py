@@ -12,6 +12,7 @@ from enum import IntEnum
 from typing import Any, ClassVar
 
 from ..base.errors import UnusableInput
+from ..base.languages import localize_number
 from ..base.messages import tr
 
 
@@ -64,7 +65,7 @@ class Setting:
         if isinstance(value, bool):
             return tr("yes") if value else tr("no")
         if isinstance(value, float):
-            return f"{value:.10g}"
+            return localize_number(f"{value:.10g}")
         if isinstance(value, (list, tuple)):
             return ", ".join(map(str, value))
         return str(value)

@@ -144,7 +144,7 @@ class HandWork:
         missing = [name for name in names if not any(legend.find(name) for legend in legends)]
         nowhere = {"type": "MultiPolygon", "coordinates": []}
         return [
-            Correction(nowhere, entry.stored_name, Action.ADD, entry.role.label)
+            Correction(nowhere, entry.stored_name, Action.ADD, entry.role.value)
             for entry in map(self.about.legend.find, missing)
             if entry and entry.id != REST
         ]

@@ -56,7 +56,7 @@ class Texts(HTMLParser):
         return set(re.findall(r"[^\W\d_]+", " ".join(self.texts)))
 
     def figures(self):
-        return [text for text in self.texts if re.fullmatch(r"[-+\d.%\u202f]+", text)]
+        return [text for text in self.texts if re.fullmatch(r"[-+\d.%,]+", text)]
 
 
 def write_reports(folder):

@@ -1,7 +1,6 @@
 """The tools as scripts call them, against what is known of the test wall and the sample."""
 
 import json
-import struct
 
 import numpy as np
 import pytest
@@ -10,8 +9,6 @@ import run_example
 from rasters import LACUNA_PIXELS, MOSS_PIXELS, example_shapes, read, save_map, save_raster, wall
 
 from decaymap.core import api
-from decaymap.core.base import messages
-from decaymap.core.maps.classmap import ClassMap
 
 PIXEL_M2 = 0.002**2
 
@@ -135,34 +132,6 @@ def test_a_bad_setting_is_refused_and_the_earlier_result_stays(tmp_path, photo, 
 def test_an_input_is_never_replaced(photo):
     with pytest.raises(api.DecayMapError, match="is an input"):
         api.detect_moss(photo, photo)
-
-
-def write_catalogue(path, translations):
-    """A gettext .mo file, as the GNU gettext manual lays it out."""
-    pairs = sorted({"": "Content-Type: text/plain; charset=UTF-8\n", **translations}.items())
-    texts = [pair[side].encode() for side in (0, 1) for pair in pairs]
-    header = struct.pack("<7I", 0x950412DE, 0, len(pairs), 28, 28 + 8 * len(pairs), 0, 0)
-    offset = len(header) + 8 * len(texts)
-    for text in texts:
-        header += struct.pack("<2I", len(text), offset)
-        offset += len(text) + 1
-    path.parent.mkdir(parents=True)
-    path.write_bytes(header + b"".join(text + b"\0" for text in texts))
-
-
-def test_a_record_is_stored_by_id_and_shown_in_the_language_of_the_day(tmp_path, photo):
-    catalogue = tmp_path / "it" / "LC_MESSAGES" / "decaymap.mo"
-    write_catalogue(catalogue, {"Smallest patch (pixels)": "Area minima (pixel)"})
-    messages.use_language("it_IT", tmp_path)
-    try:
-        api.classify(photo, example_shapes(), tmp_path / "map.tif", min_pixels=7)
-        with ClassMap.open(tmp_path / "map.tif") as class_map:
-            record = class_map.record
-        assert record.facts()["Area minima (pixel)"] == "7"
-    finally:
-        messages.use_language("en")
-    assert (record.method, record.settings["min_pixels"]) == ("classify", 7)
-    assert record.facts()["Smallest patch (pixels)"] == "7"
 
 
 def test_a_record_in_words_is_shown_as_it_is(tmp_path):

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from ...base.languages import UNKNOWN, localize_number
 from ...base.messages import tr
 from ...maps.classmap import ClassMap
 from ...measure.confusion import Confusion
 from ...settings.record import Record
 from .areas import area_unit
-from .page import UNKNOWN, Html, facts, format_number, note, table, tag, write_page
+from .page import Html, facts, format_number, note, table, tag, write_page
 from .scores import score_section
 
 AREA_DECIMALS = 4  # to the square centimetre
@@ -38,7 +39,7 @@ def _area_table(confusion: Confusion, pixel_m2: float | None) -> Html:
 
     rows = []
     for name, true, mapped in zip(confusion.names, confusion.true, confusion.mapped):
-        difference = f"{mapped / true - 1:+.1%}" if true else UNKNOWN
+        difference = localize_number(f"{mapped / true - 1:+.1%}") if true else UNKNOWN
         rows.append((name, area(true), area(mapped), difference))
     unit = area_unit(pixel_m2)
     header = (

@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 from rasterio.io import MemoryFile
 
+from ...base.languages import conventions, format_date
+from ...base.languages import format_number as format_number
 from ...base.messages import tr
 from ...base.staging import writing_to
 from ...raster.gdal_state import open_dataset
 
-UNKNOWN = "–"
-THOUSANDS_SEPARATOR = "\u202f"  # a narrow space, which no language takes for a decimal sign
 VOID_ELEMENTS = ("img", "meta")  # these have no end tag
 JPEG_QUALITY = 88  # shows no blocks in print, and keeps a report small enough to mail
 
@@ -36,13 +36,6 @@ def tag(name: str, *children: object, **attributes: object) -> Html:
         return Html(f"<{name}{written}>")
     content = "".join(map(_as_markup, children))
     return Html(f"<{name}{written}>{content}</{name}>")
-
-
-def format_number(value: float | None, decimals: int = 0, unit: str = "") -> str:
-    """A number for people to read, with the unit right after it. None and NaN give a dash."""
-    if value is None or np.isnan(value):
-        return UNKNOWN
-    return f"{value:,.{decimals}f}".replace(",", THOUSANDS_SEPARATOR) + unit
 
 
 def table(
@@ -119,10 +112,12 @@ def write_page(path: Path, title: str, subtitle: str, parts: Iterable[Html]) -> 
         tag("h1", title),
         tag("p", subtitle, class_="subtitle"),
         *parts,
-        tag("footer", tr("Made with Decay Map on {date}.", date=date.today().isoformat())),
+        tag("footer", tr("Made with Decay Map on {date}.", date=format_date(date.today()))),
     )
     with writing_to(path):
-        path.write_text("<!DOCTYPE html>\n" + tag("html", head, body, lang="en"), encoding="utf-8")
+        path.write_text(
+            "<!DOCTYPE html>\n" + tag("html", head, body, lang=conventions().code), encoding="utf-8"
+        )
 
 
 def _attribute(key: str, value: object) -> str:
