@@ -11,6 +11,7 @@ from qgis.core import (
     Qgis,
     QgsContrastEnhancement,
     QgsCoordinateReferenceSystem,
+    QgsFillSymbol,
     QgsLayout,
     QgsLayoutExporter,
     QgsLayoutItemMap,
@@ -26,6 +27,7 @@ from qgis.core import (
 )
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtGui import QColor
 
 from ..core.base.job import Job
 from ..core.base.messages import tr
@@ -39,7 +41,7 @@ from ..core.regions.wkb import line_wkb
 from ..core.workflows.plan_plate import PlatePlan
 from .layout_items import Box, add_rectangle, add_text, framed_fill, place
 from .main_thread import on_main_thread
-from .styles import hatch_symbol
+from .styles import add_hatch
 from .vector_writing import as_features
 
 DOTS_PER_INCH = 300
@@ -221,3 +223,13 @@ def _add_title_block(layout: QgsLayout, plan: PlatePlan) -> None:
         tr("Areas are projected on the photo's plane."),
     ]
     add_text(layout, "\n".join(filter(None, details)), Box(left + 3, top + 22, COLUMN - 6, 23), 8)
+
+
+def hatch_symbol(entry: MapClass, tint_alpha: int) -> QgsFillSymbol:
+    """A class's outline and hatch, over a tint of its colour with an opacity from 0 to 255."""
+    tint = ",".join(map(str, (*entry.rgb, tint_alpha)))
+    symbol = QgsFillSymbol.createSimple(
+        {"color": tint, "outline_color": entry.ink, "outline_width": "0.25"}
+    )
+    add_hatch(symbol, entry.hatch, QColor(entry.ink), 0.22)
+    return symbol

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from qgis.core import (
@@ -18,23 +19,38 @@ from qgis.core import (
     QgsRasterShader,
     QgsRendererCategory,
     QgsRendererRange,
+    QgsSimpleLineSymbolLayer,
     QgsSingleBandPseudoColorRenderer,
     QgsSingleSymbolRenderer,
+    QgsSymbol,
+    QgsSymbolLayerUtils,
     QgsVectorLayer,
 )
+from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor
 
 from ..core.base.messages import tr
 from ..core.legend.crack_widths import BANDS
 from ..core.legend.legend import MapClass
 from ..core.legend.roles import Role
-from ..core.legend.vocabulary import DASH_MM, GAP_MM
+from ..core.legend.vocabulary import DASH_MM, GAP_MM, Hatch
 
 Style = Callable[[Any], None]
 
 # Opacities from 0 to 255, at which the photo still shows through.
-OVERLAY_ALPHA = 120
-EXAMPLE_ALPHA = 130
+OVERLAY_ALPHA = 90
+EXAMPLE_ALPHA = 70
+HATCH_ALPHA = 150
+CRACK_OPACITY = 0.7  # from 0 to 1
+# Of 255. A class is at least this bright on screen, since a dark tint on dark decay hides it.
+LEAST_BRIGHTNESS = 230
+# A bright line shows on a dark wall, and the dark casing under it on a light one.
+OUTLINE_MM = 0.26
+CASING_MM = 0.2  # on each side
+DARK_CASING = "0,0,0,140"
+LIGHT_CASING = "255,255,255,110"
+HATCH_LINE_MM = 0.15
+HATCH_WIDENING = 2  # on screen, against the spacing on paper
 
 CONFIDENCE_COLOURS = {50: (213, 94, 0, 230), 75: (240, 228, 66, 170), 100: (255, 255, 255, 0)}
 # The colour and the width in mm on paper of the lines in each width band, and of those in none.
@@ -50,12 +66,13 @@ UNSCALED_CRACK_PEN = ("#e41a1c", 0.5)
 # The upper limit in percent, and the colour, of each step of the share decayed.
 DECAY_STEPS = (
     (0.005, "0,0,0,0"),
-    (5, "255,237,160,130"),
-    (10, "254,178,76,130"),
-    (25, "252,110,50,130"),
-    (50, "215,25,28,130"),
-    (100.001, "110,0,38,130"),
+    (5, "255,237,160,90"),
+    (10, "254,178,76,90"),
+    (25, "252,110,50,90"),
+    (50, "215,25,28,90"),
+    (100.001, "110,0,38,90"),
 )
+ZONE_COLOUR = "#444444"
 NULL_IN_VALUE_MAP = "{2839923C-8B7D-419E-B84B-CA2FE9B80EC7}"  # QGIS's fixed stand-in for null
 
 
@@ -65,7 +82,7 @@ def class_map(classes: Sequence[MapClass]) -> Style:
     def apply(layer: QgsRasterLayer) -> None:
         entries = []
         for entry in classes:
-            colour = QColor(*entry.rgb, OVERLAY_ALPHA if entry.is_shown else 0)
+            colour = screen_colour(entry, OVERLAY_ALPHA if entry.is_shown else 0)
             entries.append(QgsPalettedRasterRenderer.Class(entry.code, colour, entry.name))
         layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), 1, entries))
 
@@ -91,26 +108,58 @@ def confidence(layer: QgsRasterLayer) -> None:
     layer.setRenderer(renderer)
 
 
-def hatch_symbol(entry: MapClass, tint_alpha: int = 0) -> QgsFillSymbol:
-    """A class's outline and hatch, over a tint of its colour with an opacity from 0 to 255."""
-    hatch = entry.hatch
-    tint = ",".join(map(str, (*entry.rgb, tint_alpha)))
-    symbol = QgsFillSymbol.createSimple(
-        {"color": tint, "outline_color": entry.ink, "outline_width": "0.25"}
-    )
+def screen_colour(entry: MapClass, alpha: int = 255) -> QColor:
+    """A class's hue, bright enough to show on dark decay, with an opacity from 0 to 255."""
+    hue, saturation, brightness, _ = QColor(*entry.rgb).getHsv()
+    return QColor.fromHsv(hue, saturation, max(brightness, LEAST_BRIGHTNESS), alpha).toRgb()
+
+
+def screen_symbol(entry: MapClass, tint_alpha: int = 0) -> QgsFillSymbol:
+    """A class on screen: a cased outline and an open hatch, over a tint that hides nothing."""
+    symbol = QgsFillSymbol.createSimple({"outline_style": "no"})
+    symbol.setColor(screen_colour(entry, tint_alpha))
+    if entry.is_shown:
+        hatch = replace(entry.hatch, spacing_mm=HATCH_WIDENING * entry.hatch.spacing_mm)
+        add_hatch(symbol, hatch, screen_colour(entry, HATCH_ALPHA), HATCH_LINE_MM)
+    _add_cased_line(symbol, screen_colour(entry), OUTLINE_MM)
+    return symbol
+
+
+def add_hatch(symbol: QgsFillSymbol, hatch: Hatch, colour: QColor, line_mm: float) -> None:
+    """Lay a hatch over a fill."""
     pen = {
-        "color": entry.ink,
-        "width": "0.22",
+        "width": str(line_mm),
         "use_custom_dash": "1" if hatch.dashed else "0",
         "customdash": f"{DASH_MM};{GAP_MM}",
         "capstyle": "flat",
     }
-    for angle in hatch.angles if entry.is_shown else ():
+    for angle in hatch.angles:
+        line = QgsLineSymbol.createSimple(pen)
+        line.setColor(colour)
         lines = QgsLinePatternFillSymbolLayer()
         lines.setLineAngle(angle)
         lines.setDistance(hatch.spacing_mm)
-        lines.setSubSymbol(QgsLineSymbol.createSimple(pen))
+        lines.setSubSymbol(line)
         symbol.appendSymbolLayer(lines)
+
+
+def _add_cased_line(symbol: QgsSymbol, colour: QColor, width_mm: float) -> None:
+    """A line that shows on any wall: on a dark casing if it is bright, and else on a light one."""
+    casing = DARK_CASING if colour.value() >= LEAST_BRIGHTNESS else LIGHT_CASING
+    for pen_colour, pen_mm in (
+        (QgsSymbolLayerUtils.decodeColor(casing), width_mm + 2 * CASING_MM),
+        (colour, width_mm),
+    ):
+        line = QgsSimpleLineSymbolLayer(pen_colour, pen_mm)
+        line.setPenJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        line.setPenCapStyle(Qt.PenCapStyle.RoundCap)
+        symbol.appendSymbolLayer(line)
+
+
+def outline_symbol(colour: str) -> QgsFillSymbol:
+    """A bare outline that shows on dark and on light walls."""
+    symbol = QgsFillSymbol.createSimple({"style": "no", "outline_style": "no"})
+    _add_cased_line(symbol, QColor(colour), OUTLINE_MM)
     return symbol
 
 
@@ -119,7 +168,7 @@ def hatched(classes: Sequence[MapClass], tint_alpha: int = 0) -> Style:
 
     def apply(layer: QgsVectorLayer) -> None:
         categories = [
-            QgsRendererCategory(entry.name, hatch_symbol(entry, tint_alpha), entry.name)
+            QgsRendererCategory(entry.name, screen_symbol(entry, tint_alpha), entry.name)
             for entry in classes
         ]
         layer.setRenderer(QgsCategorizedSymbolRenderer("class", categories))
@@ -154,10 +203,7 @@ def outlined(colour: str) -> Style:
     """Polygons as bare outlines."""
 
     def apply(layer: QgsVectorLayer) -> None:
-        symbol = QgsFillSymbol.createSimple(
-            {"style": "no", "outline_color": colour, "outline_width": "0.3"}
-        )
-        layer.setRenderer(QgsSingleSymbolRenderer(symbol))
+        layer.setRenderer(QgsSingleSymbolRenderer(outline_symbol(colour)))
 
     return apply
 
@@ -181,8 +227,11 @@ def crack_lines(layer: QgsVectorLayer) -> None:
 
     def category(band: str, label: str, pen: tuple[str, float]) -> QgsRendererCategory:
         colour, width_mm = pen
-        properties = {"color": colour, "width": str(width_mm), "capstyle": "round"}
-        return QgsRendererCategory(band, QgsLineSymbol.createSimple(properties), label)
+        symbol = QgsLineSymbol()
+        symbol.deleteSymbolLayer(0)
+        _add_cased_line(symbol, QColor(colour), width_mm)
+        symbol.setOpacity(CRACK_OPACITY)
+        return QgsRendererCategory(band, symbol, label)
 
     categories = [category(band, tr(band), pen) for band, pen in zip(BANDS, CRACK_PENS)]
     categories.append(category("", tr("not measured"), UNSCALED_CRACK_PEN))
@@ -190,14 +239,17 @@ def crack_lines(layer: QgsVectorLayer) -> None:
 
 
 def share_decayed(layer: QgsVectorLayer) -> None:
-    """Zones from clear to dark red."""
+    """Zones from clear to dark red. A lone zone is only outlined: its tint would rank nothing."""
+    if layer.featureCount() == 1:
+        outlined(ZONE_COLOUR)(layer)
+        return
     ranges = []
     low = 0.0
     for high, colour in DECAY_STEPS:
         label = (
             tr("{low:.0f} to {high:.0f}% decayed", low=low, high=high) if low else tr("no decay")
         )
-        symbol = QgsFillSymbol.createSimple({"color": colour, "outline_color": "#444"})
+        symbol = QgsFillSymbol.createSimple({"color": colour, "outline_color": ZONE_COLOUR})
         ranges.append(QgsRendererRange(low, high, symbol, label))
         low = high
     layer.setRenderer(QgsGraduatedSymbolRenderer("percent", ranges))

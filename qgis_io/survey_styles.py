@@ -11,7 +11,6 @@ from qgis.core import (
     QgsDefaultValue,
     QgsEditorWidgetSetup,
     QgsFieldConstraints,
-    QgsFillSymbol,
     QgsRendererCategory,
     QgsVectorLayer,
 )
@@ -40,7 +39,7 @@ from . import styles
 from .files import table_name
 from .styles import NULL_IN_VALUE_MAP, Style
 
-PATCH_ALPHA = 50  # a faint tint, so that the inside of a patch can be told from its outside
+PATCH_ALPHA = 35  # a faint tint, so that the inside of a patch can be told from its outside
 SEVERITIES = range(6)  # as the damage categories
 # A form shows the end of a long number, which would hide its size.
 AREA_DECIMALS = 6
@@ -94,7 +93,7 @@ def _styles_by_table(about: About) -> dict[str, Style]:
         DECAY: lambda layer: _style_decay(layer, about),
         CRACKS: lambda layer: _style_cracks(layer, about),
         SURVEYED: styles.outlined("#0072b2"),
-        ZONES: styles.outlined("#444444"),
+        ZONES: styles.outlined(styles.ZONE_COLOUR),
     }
 
 
@@ -118,7 +117,7 @@ def _style_decay(layer: QgsVectorLayer, about: About) -> None:
     crack = crack_class(legend)
     if crack:  # its lines show it, and it is by those that it is edited
         renderer.updateCategoryRenderState(renderer.categoryIndexForValue(crack.name), False)
-    other = QgsFillSymbol.createSimple({"color": "120,120,120,60", "outline_color": "#444444"})
+    other = styles.outline_symbol("#ffffff")
     renderer.addCategory(QgsRendererCategory("", other, tr("other")))
     layer.setRenderer(renderer)  # which renews the legend in the Layers panel
 
