@@ -63,6 +63,10 @@ def _parameter_for(name: str, setting: Setting) -> Parameter:
         return QgsProcessingParameterEnum(name, label, options, defaultValue=int(setting.default))
     if setting.kind is bool:
         return QgsProcessingParameterBoolean(name, label, setting.default)
+    if setting.file_filter:
+        return QgsProcessingParameterFile(
+            name, label, optional=True, fileFilter=setting.file_filter
+        )
     if setting.limits is None:
         return QgsProcessingParameterString(name, label, multiLine=setting.long, optional=True)
     kinds = QgsProcessingParameterNumber.Type

@@ -32,6 +32,7 @@ class Setting:
     options: Mapping[Any, str] | None = None
     advanced: bool = False
     long: bool = False  # text of several lines
+    file_filter: str = ""  # set for a text that is the path of a file to read
 
     def as_field(self) -> Any:
         """A dataclass field that carries this declaration."""
@@ -97,6 +98,11 @@ def choice(
 def text(label: str, help: str, long: bool = False) -> Any:
     """A field for the user's own words."""
     return Setting(str, "", label, help, long=long).as_field()
+
+
+def file(label: str, help: str, file_filter: str) -> Any:
+    """A field for the path of a file to read, as text. It may be left empty."""
+    return Setting(str, "", label, help, file_filter=file_filter).as_field()
 
 
 def names(label: str, help: str, advanced: bool = False) -> Any:

@@ -120,6 +120,7 @@ def _read(work: HandWork, job: Job) -> Survey:
         zones=zones or None,
         photo=work.file.path.parent / about.photo if about.photo else None,
         elevation=about.elevation,
+        path=work.file.path,
     )
 
 

@@ -50,6 +50,7 @@ class Survey:
     photo: Path | None = None
     elevation: str = ""
     class_map: ClassMap | None = None
+    path: Path | None = None  # of the survey file that it was read from
 
 
 def cover_of_codes(codes: np.ndarray, top: int) -> dict[int, Runs]:
