@@ -5,60 +5,114 @@ A *cell* is a pixel of the reduced map.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from rasterio.transform import Affine
 
-from ..base.filters import block_sums
-from ..base.grid import Grid
+from ..base.grid import Grid, compose
 from ..base.job import Job
 from ..base.windows import Window
-from ..legend.legend import NO_CLASS, MapClass
-from ..maps.classmap import ClassMap
-from ..maps.cleanup import remove_specks
-from ..raster.overview import reduce_image
+from ..legend.legend import NO_CLASS, NOT_SURVEYED, MapClass
 from ..regions.outlines import Outlines, trace_outlines
-from ..regions.runs import Runs
+from ..regions.runs import Runs, label_runs
 from ..survey.lines import crack_class
 from ..survey.survey import Survey
+from .cells import count_in_cells
+from .scatter import Cells, part_by_size
 
-SMALLEST_PATCH_CELLS = 4  # smaller ones would only print as dirt
-CRACK_EMPHASIS = 6  # a crack takes a cell that it barely enters, or it would vanish
-# The codes of cells. None is 0, so that specks can also merge into the blank.
-BLANK = 1
-FIRST_DRAWN = 2
+CELL_MM = 0.15  # on paper: finer than any line that is drawn
+CRACK_SHARE = 1 / 7  # a crack takes a cell that it barely enters, or it would break up
+SMALLEST_GAP_MM2 = 1.0  # a boundary around less than this would only print as dirt
+GROUP_CELLS = 512  # outlines are grouped by squares of this side, so a sheet skips the distant ones
 ROUNDING_TOLERANCE = 1e-9
 
 
 @dataclass(frozen=True)
 class Sketch:
-    """For each class that is drawn, all its patches as one outline, in the cells of `grid`."""
+    """Outlines in the cells of `grid`. Classes may overlap.
+
+    `outlines` has each class's patches, to be hatched. `scattered` has dots for what is too fine
+    for that: filled solid and without an outline, they have its true area. `surveyed` and
+    `not_surveyed` together cover the grid, and either is None if there is none of it.
+    """
 
     grid: Grid
     outlines: dict[MapClass, Outlines]
+    scattered: dict[MapClass, Outlines] = field(default_factory=dict)
+    surveyed: Outlines | None = None
+    not_surveyed: Outlines | None = None
 
     @classmethod
-    def of(cls, survey: Survey, most_pixels: int, job: Job) -> Sketch:
-        """Its decay and its unclassified parts, on about `most_pixels` cells at most."""
-        drawn = [*survey.legend.decay, NO_CLASS]
-        crack = crack_class(survey.legend)
-        if survey.class_map:
-            reduce_window = partial(_commonest_classes, survey.class_map, drawn, crack)
-        else:
-            reduce_window = partial(_plane_for_each_class, survey, drawn, crack)
-        planes, factor = reduce_image(survey.grid.shape, most_pixels, reduce_window, job)
+    def of(
+        cls,
+        survey: Survey,
+        most_pixels: int,
+        job: Job,
+        window: Window | None = None,
+        classes: Sequence[MapClass] | None = None,
+    ) -> Sketch:
+        """A window of the survey, or all of it, on about `most_pixels` cells.
 
+        That should be its area on paper divided by `CELL_MM` squared. By default the `classes` are
+        its decay and its unclassified parts.
+        """
+        window = window or Window(0, 0, *survey.grid.shape)
+        drawn = [*survey.legend.decay, NO_CLASS] if classes is None else classes
+        pixels_per_cell = math.sqrt(math.prod(window.shape) / most_pixels)
+        factor = max(round(pixels_per_cell), 1)
+        grid = window_grid(survey.grid, window).reduced(factor)
+        cells = Cells(grid.shape, factor, CELL_MM * factor / pixels_per_cell)
+
+        counting, parting = job.stages(1, 1)
+        counts = count_in_cells(survey, [entry.code for entry in drawn], window, factor, counting)
+        crack = crack_class(survey.legend)
         outlines = {}
-        for cells in planes:
-            all_runs = Runs.from_pixels(_without_specks(cells) if factor > 1 else cells)
-            for code, entry in enumerate(drawn, FIRST_DRAWN):
-                runs = all_runs[all_runs.value == code]
-                if len(runs):
-                    as_one_patch = runs.with_values(np.zeros(len(runs), int))
-                    outlines[entry] = trace_outlines(as_one_patch)
-        return cls(survey.grid.reduced(factor), outlines)
+        scattered = {}
+        for entry in parting.each([entry for entry in drawn if entry.code in counts]):
+            own = counts[entry.code]
+            if crack and entry.code == crack.code:
+                patches = own[own.value >= CRACK_SHARE * cells.pixels].union()
+            else:
+                patches, dots = part_by_size(own, cells, job.quiet())
+                if len(dots):
+                    scattered[entry] = _trace(dots)
+            if len(patches):
+                outlines[entry] = _trace(patches)
+
+        surveyed, gaps = _part_by_surface(counts[NOT_SURVEYED], cells)
+        return cls(
+            grid,
+            outlines,
+            scattered,
+            surveyed=_trace(surveyed) if len(surveyed) else None,
+            not_surveyed=_trace(gaps) if len(gaps) else None,
+        )
+
+
+def window_grid(grid: Grid, window: Window) -> Grid:
+    """The grid of a window's pixels."""
+    transform = compose(grid.transform, Affine.translation(window.left, window.top))
+    return replace(grid, shape=window.shape, transform=transform)
+
+
+def smoothed_corners(outlines: Outlines) -> np.ndarray:
+    """Its corners, as n x 2, with each step of one cell cut across. That keeps a slope's area.
+
+    A corner moves to the middle of its edge of one cell, or between the middles of two.
+    """
+    corners = outlines.corners.astype(float)
+    first = outlines.ring_offsets[:-1]
+    closing = outlines.ring_offsets[1:] - 1
+    before = np.roll(corners, 1, axis=0)
+    before[first] = corners[closing - 1]
+    after = np.roll(corners, -1, axis=0)
+    after[closing] = corners[first + 1]
+    edges = np.array([before - corners, after - corners])
+    is_step = np.abs(edges).sum(2, keepdims=True) == 1
+    return corners + (edges * is_step).sum(0) / (2 * np.maximum(is_step.sum(0), 1))
 
 
 def round_down_nicely(at_most: float) -> float:
@@ -72,45 +126,21 @@ def round_down_nicely(at_most: float) -> float:
     return float(max(step * power for step in (1, 2, 5) if step * power <= limit))
 
 
-def _commonest_classes(
-    class_map: ClassMap,
-    drawn: Sequence[MapClass],
-    crack: MapClass | None,
-    window: Window,
-    factor: int,
-) -> np.ndarray:
-    """One plane of cells, `factor` pixels a side, for a window that may reach beyond the map."""
-    inside = window.clipped(class_map.grid.shape)
-    codes = np.zeros(window.shape, np.uint8)
-    codes[inside.within(window)] = class_map.read(inside)
-    counts = np.array([block_sums(codes == entry.code, factor) for entry in drawn])
-    blank_count = factor**2 - counts.sum(0)
-    if crack:
-        counts[drawn.index(crack)] *= CRACK_EMPHASIS
-    commonest = counts.argmax(0) + FIRST_DRAWN
-    return np.where(counts.max(0) >= blank_count, commonest, BLANK).astype(np.uint8)[None]
+def _part_by_surface(gap_counts: Runs, cells: Cells) -> tuple[Runs, Runs]:
+    """The runs of the cells that are surveyed, and of those that are not."""
+    gaps = gap_counts[2 * gap_counts.value > cells.pixels].union()
+    if len(gaps):
+        _, gap = label_runs(gaps)
+        area_mm2 = np.bincount(gap, gaps.length) * cells.side_mm**2
+        gaps = gaps[area_mm2[gap] >= SMALLEST_GAP_MM2]
+    return Runs.everywhere(cells.shape).subtract(gaps), gaps
 
 
-def _plane_for_each_class(
-    survey: Survey, drawn: Sequence[MapClass], crack: MapClass | None, window: Window, factor: int
-) -> np.ndarray:
-    """The same where classes overlap, so that their hatches can too."""
-    inside = window.clipped(survey.grid.shape)
-    cover = survey.read(Window(inside.top, 0, inside.bottom, survey.grid.shape[1]))
-    rows, columns = window.shape
-    planes = np.full((len(drawn), rows // factor, columns // factor), BLANK, np.uint8)
-    mask = np.zeros(window.shape, bool)
-    for index, entry in enumerate(drawn):
-        if entry.code in cover:
-            mask[inside.within(window)] = cover[entry.code].mask(inside)
-            counts = block_sums(mask, factor)
-            weight = CRACK_EMPHASIS if entry == crack else 1
-            planes[index][counts >= factor**2 / (weight + 1)] = FIRST_DRAWN + index
-    return planes
-
-
-def _without_specks(cells: np.ndarray) -> np.ndarray:
-    whole = Window(0, 0, *cells.shape)
-    return remove_specks(
-        lambda window: cells[window.slices], whole.shape, whole, SMALLEST_PATCH_CELLS
-    )
+def _trace(runs: Runs) -> Outlines:
+    """Each part is whole, and grouped with those that begin in the same square."""
+    _, part = label_runs(runs, corners=False)
+    _, first_run = np.unique(part, return_index=True)
+    firsts = runs[first_run]
+    square = firsts.row // GROUP_CELLS * runs.stride + firsts.column // GROUP_CELLS
+    _, group = np.unique(square, return_inverse=True)
+    return trace_outlines(runs.with_values(group[part]))

@@ -56,7 +56,7 @@ class Overview:
         job: Job,
     ) -> Overview:
         def average(window: Window, side: int) -> np.ndarray:
-            return _average_squares(read(shift_window(window, box.top, box.left)), side)
+            return average_squares(read(shift_window(window, box.top, box.left)), side)
 
         small, factor = reduce_image(box.shape, most_pixels, average, job)
         valid = small[3] > 0
@@ -95,7 +95,7 @@ def reduce_image(
     return np.concatenate(list(join_tile_rows(tiles, columns)), axis=-2), factor
 
 
-def _average_squares(tile: Tile, side: int) -> np.ndarray:
+def average_squares(tile: Tile, side: int) -> np.ndarray:
     """Four layers: each square's mean red, green and blue, and its number of imaged pixels."""
     if tile.valid.all():
         sums = block_sums(tile.colours, side)

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from ..base.grid import Grid
 from ..base.job import Job
 from ..base.messages import tr
 from ..maps.aligned import pixel_transform
 from ..raster.file import RasterFile
+from ..raster.orthophoto import Orthophoto
 from ..raster.overview import Overview
 from ..raster.source import RasterSource
 from ..settings.shared import PhotoSettings
@@ -17,25 +20,27 @@ from ..survey.survey import Survey
 from .inputs import open_photo
 
 
+@contextmanager
+def open_background(
+    chosen: RasterFile | None, survey: Survey, settings: PhotoSettings, job: Job
+) -> Iterator[Orthophoto | None]:
+    """The chosen photo, or else any that the survey names, for the length of a `with` block."""
+    with ExitStack() as files:
+        file = chosen
+        if file is None and survey.photo and _is_still_there(survey.photo, job):
+            file = files.enter_context(closing(RasterFile(RasterSource(survey.photo))))
+        if file:
+            require_photo_of(survey.grid, survey.name, file)
+        yield open_photo(file, settings, None, job) if file else None
+
+
 def background_photo(
     chosen: RasterFile | None, survey: Survey, most_pixels: int, settings: PhotoSettings, job: Job
 ) -> Overview | None:
-    """The chosen photo, or else any that the survey names, reduced to at most so many pixels."""
-    if chosen:
-        return _reduced(chosen, survey, most_pixels, settings, job)
-    if survey.photo is None:
-        return None
-    if not survey.photo.is_file():
-        job.warn(
-            tr(
-                "The survey's photo “{name}” is no longer where it was, and is not shown: "
-                "choose it under “Orthophoto” (PHOTO).",
-                name=survey.photo.name,
-            )
-        )
-        return None
-    with closing(RasterFile(RasterSource(survey.photo))) as file:
-        return _reduced(file, survey, most_pixels, settings, job)
+    """The same photo, reduced to at most so many pixels."""
+    opening, reducing = job.stages(1, 3)
+    with open_background(chosen, survey, settings, opening) as photo:
+        return Overview.of(photo, most_pixels, reducing) if photo else None
 
 
 def require_photo_of(grid: Grid, name: str, photo: RasterFile) -> None:
@@ -44,9 +49,14 @@ def require_photo_of(grid: Grid, name: str, photo: RasterFile) -> None:
     pixel_transform(grid, name, replace(photo.grid, unit_m=None), photo.path.name)
 
 
-def _reduced(
-    file: RasterFile, survey: Survey, most_pixels: int, settings: PhotoSettings, job: Job
-) -> Overview:
-    opening, reducing = job.stages(1, 3)
-    require_photo_of(survey.grid, survey.name, file)
-    return Overview.of(open_photo(file, settings, None, opening), most_pixels, reducing)
+def _is_still_there(photo: Path, job: Job) -> bool:
+    if photo.is_file():
+        return True
+    job.warn(
+        tr(
+            "The survey's photo “{name}” is no longer where it was, and is not shown: "
+            "choose it under “Orthophoto” (PHOTO).",
+            name=photo.name,
+        )
+    )
+    return False
