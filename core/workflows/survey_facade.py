@@ -3,24 +3,15 @@
 from __future__ import annotations
 
 import tempfile
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from ..base.job import Job
-from ..base.messages import tr
 from ..base.tables import Table
-from ..detect.moss.colour_rule import GreyPhoto
-from ..detect.moss.detector import GROWTH_TERMS
 from ..measure.quantities import require_scale_for
 from ..measure.rates import Rates
 from ..measure.zones import Zones
-from ..raster.file import RasterFile
-from ..raster.source import RasterSource
-from ..regions.shapes import Line
-from ..settings.classify import DeepSettings
-from ..settings.detect import CrackSettings, MossSettings
 from ..settings.export import ReportSettings
 from ..settings.surveys import FacadeSettings
 from ..survey.corrections import usable_corrections
@@ -28,20 +19,14 @@ from ..survey.lines import line_table
 from ..survey.reading import open_survey
 from ..survey.same_wall import MappedWall
 from ..survey.working_copy import SurveyTarget, require_updatable
-from .classify_deep import classify_deep
-from .detect_cracks import detect_cracks
-from .detect_moss import detect_moss
 from .flatten_survey import flatten_survey
 from .inputs import (
     Corrections,
     Polygons,
     Wall,
-    crack_lines_in,
-    describe_corrections,
     rows_as_text,
 )
-from .learning import LearningOutputs
-from .make_survey import SurveyInputs, write_findings
+from .map_wall import map_wall, save_wall_maps
 from .mapping import MapOutputs, MapResult
 from .measure_quantities import QuantitiesResult, measure_quantities
 from .write_report import ReportInputs, write_report
@@ -87,14 +72,8 @@ def survey_facade(
         folder = Path(resources.enter_context(tempfile.TemporaryDirectory()))
         target = outputs.survey or SurveyTarget(folder / "survey.gpkg", folder / "survey.gpkg")
         _check_before_mapping(inputs, target, settings)
-        paths, lines = _map_each_kind(inputs, folder, settings, mapping)
-
-        maps = [resources.enter_context(closing(RasterFile(RasterSource(path)))) for path in paths]
-        found = SurveyInputs(
-            maps, wall.file, lines, inputs.corrections, inputs.zones, keeps_lines=False
-        )
-        record = wall.record(settings, corrections=describe_corrections(inputs.corrections))
-        write_findings(found, record, "", target, surveying)
+        maps = map_wall(wall, inputs.training, folder, settings, mapping)
+        save_wall_maps(maps, inputs.corrections, inputs.zones, target, surveying)
         survey = resources.enter_context(open_survey(target.working_copy, job))
 
         flat = flatten_survey(survey, outputs.map, flattening)
@@ -123,45 +102,6 @@ def _check_before_mapping(
     if inputs.zones:
         Zones.of(inputs.zones.shapes, wall.grid, silent)
     require_scale_for(inputs.rates.prices, wall.grid)
-
-
-def _map_each_kind(
-    inputs: FacadeInputs, folder: Path, settings: FacadeSettings, job: Job
-) -> tuple[list[Path], list[Line] | None]:
-    """Write the maps into a folder. Returns them in order of priority, and any crack lines."""
-    classifying, finding_cracks, finding_moss = job.stages(20, 20 * settings.cracks, settings.moss)
-    wall = inputs.wall
-    shared: dict[str, Any] = {"fill": settings.fill, "not_decay": settings.not_decay}
-    classes = MapOutputs(folder / "classes.tif")
-    appearance = DeepSettings(network=settings.network, **shared)
-    classified = classify_deep(
-        wall, inputs.training, LearningOutputs(classes), appearance, classifying
-    )
-    paths = [classes.class_map]
-
-    lines = None
-    if settings.cracks:
-        cracks = MapOutputs(folder / "cracks.tif")
-        search = CrackSettings(
-            sensitivity=settings.crack_sensitivity, network=settings.network, **shared
-        )
-        found = detect_cracks(wall, cracks, True, search, finding_cracks, inputs.training)
-        lines = crack_lines_in(found.lines or Table({}, []))
-        paths.insert(0, cracks.class_map)
-    has_drawn_growth = any(
-        entry.term_id in GROWTH_TERMS for entry in classified.totals.legend.decay
-    )
-    if settings.moss and has_drawn_growth:
-        job.info(tr("You have drawn examples of growth, so it is mapped from those alone."))
-    elif settings.moss:
-        moss = MapOutputs(folder / "moss.tif")
-        growth = MossSettings(sensitivity=settings.moss_sensitivity, **shared)
-        try:
-            detect_moss(wall, moss, growth, finding_moss, inputs.training)
-            paths.append(moss.class_map)
-        except GreyPhoto:
-            job.warn(tr("The photo has no colour, so moss is not looked for."))
-    return paths, lines
 
 
 def _as_result(lines: Table) -> Table:

@@ -1,0 +1,107 @@
+"""Map a wall's classes, cracks and moss, and put the maps into its survey.
+
+They are two steps, so that the panel's user can go on editing the survey during the long one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..base.errors import UnusableInput
+from ..base.job import Job
+from ..base.messages import tr
+from ..base.tables import Table
+from ..detect.moss.colour_rule import GreyPhoto
+from ..detect.moss.detector import GROWTH_TERMS
+from ..raster.file import RasterFile
+from ..raster.source import RasterSource
+from ..regions.shapes import Line
+from ..settings.classify import DeepSettings
+from ..settings.detect import CrackSettings, MossSettings
+from ..settings.surveys import FacadeSettings
+from ..survey.working_copy import SurveyTarget
+from .classify_deep import classify_deep
+from .detect_cracks import detect_cracks
+from .detect_moss import detect_moss
+from .inputs import Corrections, Polygons, Wall, crack_lines_in, describe_corrections
+from .learning import LearningOutputs
+from .make_survey import SurveyInputs, write_findings
+from .mapping import MapOutputs
+
+
+@dataclass(frozen=True)
+class WallMaps:
+    """The `paths` of class maps in order of priority, any crack `lines`, and how they were made."""
+
+    wall: Wall
+    settings: FacadeSettings
+    paths: Sequence[Path]
+    lines: Sequence[Line] | None
+
+
+def map_wall(
+    wall: Wall,
+    examples: Polygons | None,
+    folder: Path,
+    settings: FacadeSettings,
+    job: Job,
+    classifies: bool = True,
+) -> WallMaps:
+    """Write the maps into a folder. Unless it `classifies`, only the detectors see the examples."""
+    classifying, finding_cracks, finding_moss = job.stages(20, 20 * settings.cracks, settings.moss)
+    shared: dict[str, Any] = {"fill": settings.fill, "not_decay": settings.not_decay}
+    paths = []
+    has_drawn_growth = False
+    if classifies and examples is not None:
+        classes = LearningOutputs(MapOutputs(folder / "classes.tif"))
+        appearance = DeepSettings(network=settings.network, **shared)
+        legend = classify_deep(wall, examples, classes, appearance, classifying).totals.legend
+        has_drawn_growth = any(entry.term_id in GROWTH_TERMS for entry in legend.decay)
+        paths.append(classes.map.class_map)
+
+    lines = None
+    if settings.cracks:
+        cracks = MapOutputs(folder / "cracks.tif")
+        search = CrackSettings(
+            sensitivity=settings.crack_sensitivity, network=settings.network, **shared
+        )
+        found = detect_cracks(wall, cracks, True, search, finding_cracks, examples)
+        lines = crack_lines_in(found.lines or Table({}, []))
+        paths.insert(0, cracks.class_map)
+
+    if settings.moss and has_drawn_growth:
+        job.info(tr("You have drawn examples of growth, so it is mapped from those alone."))
+    elif settings.moss:
+        moss = MapOutputs(folder / "moss.tif")
+        growth = MossSettings(sensitivity=settings.moss_sensitivity, **shared)
+        try:
+            detect_moss(wall, moss, growth, finding_moss, examples)
+            paths.append(moss.class_map)
+        except GreyPhoto:
+            job.warn(tr("The photo has no colour, so moss is not looked for."))
+    if not paths:
+        raise UnusableInput(tr("There is nothing to look for: paint examples of two classes."))
+    return WallMaps(wall, settings, paths, lines)
+
+
+def save_wall_maps(
+    maps: WallMaps,
+    corrections: Corrections | None,
+    zones: Polygons | None,
+    target: SurveyTarget,
+    job: Job,
+) -> None:
+    """Write or update the survey's working copy."""
+    with ExitStack() as files:
+        opened = [
+            files.enter_context(closing(RasterFile(RasterSource(path)))) for path in maps.paths
+        ]
+        found = SurveyInputs(
+            opened, maps.wall.file, maps.lines, corrections, zones, keeps_lines=False
+        )
+        record = maps.wall.record(maps.settings, corrections=describe_corrections(corrections))
+        write_findings(found, record, "", target, job)
