@@ -41,7 +41,8 @@ class RasterFile:
     EXIF's number for a plain photo that is stored turned or mirrored; it is read as stored.
     """
 
-    def __init__(self, source: RasterSource) -> None:
+    def __init__(self, source: RasterSource, caps_cache: bool = True) -> None:
+        """`caps_cache` is for a run; a file that stays open must leave QGIS its GDAL cache."""
         self.source = source
         self.path = source.path
         self._idle_datasets: list[Any] = []
@@ -53,7 +54,8 @@ class RasterFile:
             with self._borrow_dataset() as dataset:
                 require_image(dataset, self.path.name)
                 self._describe(dataset)
-            self._resources.enter_context(small_block_cache())
+            if caps_cache:
+                self._resources.enter_context(small_block_cache())
             self._resources = self._resources.pop_all()
 
     def _describe(self, dataset: Any) -> None:

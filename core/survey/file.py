@@ -135,6 +135,21 @@ class SurveyFile(GeoPackage):
         self.database.executemany("DELETE FROM about WHERE key = ?", [(key,) for key in stored])
         self.database.executemany("INSERT INTO about (key, value) VALUES (?, ?)", stored.items())
 
+    def read_value(self, key: str) -> str:
+        """One row of the table `about`; empty if there is none."""
+        row = self.database.execute("SELECT value FROM about WHERE key = ?", (key,)).fetchone()
+        return (row and row[0]) or ""
+
+    def write_value(self, key: str, value: str) -> None:
+        """Set one row of the table `about`."""
+        if self.read_value(key) != value:
+            self.database.execute("DELETE FROM about WHERE key = ?", (key,))
+            self.database.execute("INSERT INTO about (key, value) VALUES (?, ?)", (key, value))
+
+    def is_mapped(self) -> bool:
+        """False for a survey that has been started, but holds no map yet."""
+        return bool(self.written_checksums(SURVEYED))
+
     def written_checksums(self, layer: str) -> set[int]:
         """Those of the features that the plugin wrote into a layer."""
         query = "SELECT checksum FROM decaymap_written WHERE layer = ? AND checksum NOT NULL"

@@ -161,6 +161,13 @@ class GeoPackage:
             values = dict(zip(names, stored))
             yield Row(values.pop("fid"), _wkb_in(values.pop(geometry_column)), values)
 
+    def rows_near(self, table: str, envelope: Envelope) -> Iterator[Row]:
+        """The features whose own envelopes meet this one."""
+        left, right, bottom, top = map(float, envelope)
+        near = f"maxx >= {left} AND minx <= {right} AND maxy >= {bottom} AND miny <= {top}"
+        query = f"fid IN (SELECT id FROM rtree_{table}_geom WHERE {near})"  # nosec B608
+        return self.rows(table, query)
+
     def insert(
         self,
         table: str,
@@ -171,7 +178,7 @@ class GeoPackage:
         query = "SELECT srs_id FROM gpkg_geometry_columns WHERE table_name = ?"
         (crs_id,) = self.database.execute(query, (table,)).fetchone()
         header = HEADER.pack(b"GP", 0, LITTLE_ENDIAN_WITH_ENVELOPE, crs_id)
-        names = ["geom", *(f'"{name}"' for name in columns)]
+        names = ["geom", *map(quoted, columns)]
         marks = ", ".join("?" * len(names))
         self.database.executemany(
             f"INSERT INTO {table} ({', '.join(names)}) VALUES ({marks})",  # nosec B608
@@ -218,15 +225,20 @@ class GeoPackage:
 
     def _add_spatial_index(self, table: str) -> None:
         index = f"rtree_{table}_geom"
-        self.database.executescript(
-            SPATIAL_INDEX.format(
-                table=table,
-                index=index,
-                has_place=HAS_PLACE,
-                put=PUT_IN_INDEX.format(index=index),
-                drop=DROP_FROM_INDEX.format(index=index),
-            )
+        script = SPATIAL_INDEX.format(
+            table=table,
+            index=index,
+            has_place=HAS_PLACE,
+            put=PUT_IN_INDEX.format(index=index),
+            drop=DROP_FROM_INDEX.format(index=index),
         )
+        for statement in script.split(";\n"):  # `executescript` would commit what is under way
+            self.database.execute(statement)
+
+
+def quoted(name: str) -> str:
+    """A column's name for SQL. Users may add fields of any name."""
+    return '"' + name.replace('"', '""') + '"'
 
 
 def _wkb_in(stored: bytes | None) -> bytes:
@@ -237,5 +249,5 @@ def _wkb_in(stored: bytes | None) -> bytes:
 
 
 def _envelope_value(stored: bytes, index: int) -> float:
-    """For geometries that `insert` has stored, which are the only ones that triggers see here."""
+    """`insert` stores an envelope with every geometry, and GDAL with all but points."""
     return ENVELOPE.unpack_from(stored, HEADER.size)[index]

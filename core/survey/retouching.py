@@ -1,0 +1,234 @@
+"""Corrections by click and by brush.
+
+They change the survey's layers just as QGIS's own tools would, so they count as any hand edit does
+and stay when the wall is mapped again. Each public function is an `Edit` once its other arguments
+are given. Points are (x, y) on the map.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..base.errors import UnusableInput
+from ..base.grid import Grid
+from ..base.messages import tr
+from ..base.windows import Window
+from ..legend.legend import Legend
+from ..legend.roles import Role
+from ..legend.words import name_key
+from ..regions.runs import Runs
+from ..regions.shapes import Line
+from .examples import PaletteClass
+from .file import CRACKS, DECAY, DRAWN, EDITED, SURVEYED, SurveyFile
+from .geopackage import Row
+from .hand_work import geometry_of, text_of
+from .lines import CrackPieces, line_table, names_cracks
+from .polygons import envelope_around, insert_polygon, pixels_of, polygons_on, separate_patches
+from .reading import lines_in
+from .writing import envelope_of
+
+Point = tuple[float, float]
+ShownPixels = Callable[[Runs], Runs]
+"""Of ordered runs, the parts where the photo shows anything."""
+
+SHORTEST_STUB_PX = 3  # what is left of a crack beside a stroke and is shorter than this goes too
+
+
+def paint_class(file: SurveyFile, area: Runs, painted: PaletteClass, shown: ShownPixels) -> None:
+    """Make an area what the class says.
+
+    Decay lies over any other decay. A sound class erases all decay and cracks. Either makes the
+    area surveyed, whereas a class that is not wall takes it out of the survey.
+    """
+    grid = file.read_about().grid
+    if painted.role is Role.NOT_WALL:
+        _change_surface(file, grid, lambda surface: surface.subtract(area))
+    else:
+        area = shown(area)
+        _change_surface(file, grid, lambda surface: Runs.union_of([surface, area], area.stride))
+    if painted.role is Role.DECAY:
+        _add_patch(file, area, painted, {"origin": DRAWN}, grid)
+    else:
+        _cut_patches(file, area, grid, lambda _name: True)
+        _cut_cracks(file, area, grid)
+
+
+def erase_class(file: SurveyFile, area: Runs, erased: PaletteClass, shown: ShownPixels) -> None:
+    """Take one class out of an area. For a sound class, that is all decay."""
+    about = file.read_about()
+    grid = about.grid
+    if erased.role is Role.NOT_WALL:
+        wall = shown(area)
+        _change_surface(file, grid, lambda surface: Runs.union_of([surface, wall], area.stride))
+        return
+    erases_all = erased.role is Role.SOUND
+    _cut_patches(
+        file, area, grid, lambda name: erases_all or _same(name, erased.name, about.legend)
+    )
+    if erases_all or names_cracks(erased.name):
+        _cut_cracks(file, area, grid)
+
+
+def delete_at(file: SurveyFile, point: Point, reach_px: float) -> None:
+    """Delete the crack or the patch that a click means, if there is one."""
+    found = _feature_at(file, point, reach_px, file.read_about().grid)
+    if found:
+        table, row, _ = found
+        file.delete(table, [row.fid])
+
+
+def relabel_at(file: SurveyFile, point: Point, reach_px: float, label: PaletteClass) -> None:
+    """Give the crack or the patch that a click means another class."""
+    about = file.read_about()
+    found = _feature_at(file, point, reach_px, about.grid)
+    if not found:
+        return
+    table, row, pixels = found
+    if _same(text_of(row, "class") if table == DECAY else "crack", label.name, about.legend):
+        return
+    file.delete(table, [row.fid])
+    if label.role is Role.NOT_WALL:
+        _change_surface(file, about.grid, lambda surface: surface.subtract(pixels))
+    elif label.role is Role.DECAY:
+        kept = (
+            row.values
+            if table == DECAY
+            else {name: row.values[name] for name in ("severity", "note")}
+        )
+        _add_patch(file, pixels, label, _as_edited(kept), about.grid)
+
+
+def add_crack(file: SurveyFile, line: Line) -> None:
+    """Add a crack line that the user has traced."""
+    _insert_line(file, line, {"origin": DRAWN}, file.read_about().grid)
+
+
+def _add_patch(
+    file: SurveyFile, area: Runs, painted: PaletteClass, values: Mapping[str, Any], grid: Grid
+) -> None:
+    if len(area):
+        name = _declare_class(file, painted)
+        insert_polygon(file, DECAY, area, {**values, "class": name, "area_m2": None}, grid)
+
+
+def _declare_class(file: SurveyFile, painted: PaletteClass) -> str:
+    """Have the class in the survey's legend, where its role is kept. Returns its name there."""
+    legend = file.read_about().legend
+    known = legend.find(painted.name, broadly=False)
+    if known and known.role is not painted.role:
+        raise UnusableInput(
+            tr("The role of “{name}” has changed: map the wall again first.", name=known.label)
+        )
+    if known:
+        return known.name
+    code = max(entry.code for entry in legend) + 1
+    entries = [(entry.code, entry.stored_name, entry.role, entry.id) for entry in legend]
+    added = Legend.of([*entries, (code, painted.name, painted.role, "")]).classes[-1]
+    file.write_value("legend", Legend((*legend, added)).to_json())
+    return painted.name
+
+
+def _same(name: str, other: str, legend: Legend) -> bool:
+    """Whether two names mean one class of the survey."""
+    entry = legend.find(name, broadly=False)
+    is_same_entry = entry is not None and entry == legend.find(other, broadly=False)
+    return is_same_entry or name_key(name) == name_key(other)
+
+
+def _as_edited(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {**values, "origin": DRAWN if values.get("origin") == DRAWN else EDITED}
+
+
+def _change_surface(file: SurveyFile, grid: Grid, change: Callable[[Runs], Runs]) -> None:
+    rows = [row for row in file.rows(SURVEYED) if row.wkb]
+    parts = [pixels_of(geometry_of(row), grid) for row in rows]
+    before = Runs.union_of(parts, grid.shape[1] + 1)
+    after = change(before)
+    if after.length.sum() != before.length.sum():
+        file.delete(SURVEYED, [row.fid for row in rows])
+        insert_polygon(file, SURVEYED, after, {}, grid)
+
+
+def _cut_patches(
+    file: SurveyFile, area: Runs, grid: Grid, gives_way: Callable[[str], bool]
+) -> None:
+    for row, pixels in polygons_on(file, DECAY, area, grid):
+        name = text_of(row, "class")
+        if not gives_way(name):
+            continue
+        file.delete(DECAY, [row.fid])
+        for rest in separate_patches(pixels.subtract(area)):
+            insert_polygon(file, DECAY, rest, _as_edited(row.values), grid)
+
+
+def _cut_cracks(file: SurveyFile, area: Runs, grid: Grid) -> None:
+    if not len(area):
+        return
+    for row in list(file.rows_near(CRACKS, envelope_around(area, grid))):
+        pieces = CrackPieces.of(lines_in([row]), grid)
+        is_erased = area.values_at(pieces.position) > 0
+        if not is_erased.any():
+            continue
+        file.delete(CRACKS, [row.fid])
+        for rest in pieces.keep(~is_erased):
+            if rest.length >= SHORTEST_STUB_PX * min(grid.pixel_size):
+                _insert_line(file, rest, _as_edited(row.values), grid)
+
+
+def _insert_line(file: SurveyFile, line: Line, values: Mapping[str, Any], grid: Grid) -> None:
+    table = line_table([replace(line, detected_px=None)], grid)
+    (measured,) = table.records()
+    (wkb,) = table.shapes or ()
+    stored = {**values, **measured}
+    file.insert(CRACKS, stored, [(wkb, envelope_of(line.points), list(stored.values()))])
+
+
+def _feature_at(
+    file: SurveyFile, point: Point, reach_px: float, grid: Grid
+) -> tuple[str, Row, Runs] | None:
+    """The table, feature and pixels of a crack within reach, or else of the smallest patch there.
+
+    Found patches of the class crack are not shown, so no click means one.
+    """
+    near = _square_around(point, reach_px, grid)
+    crack = _nearest_crack(file, point, near, grid)
+    if crack:
+        return crack
+    for area in (_square_around(point, 0, grid), near):
+        patches = [
+            (DECAY, row, pixels)
+            for row, pixels in polygons_on(file, DECAY, area, grid)
+            if not names_cracks(text_of(row, "class"))
+        ]
+        if patches:
+            return min(patches, key=lambda patch: patch[2].length.sum())
+    return None
+
+
+def _nearest_crack(
+    file: SurveyFile, point: Point, near: Runs, grid: Grid
+) -> tuple[str, Row, Runs] | None:
+    candidates = []
+    for row in file.rows_near(CRACKS, envelope_around(near, grid)) if len(near) else ():
+        pieces = CrackPieces.of(lines_in([row]), grid)
+        if near.values_at(pieces.position).any():
+            candidates.append((np.hypot(*(pieces.middle - point).T).min(), row, pieces))
+    if not candidates:
+        return None
+    _, row, pieces = min(candidates, key=lambda candidate: candidate[0])
+    radii_px = [round(line.details.get("mean_px", 0) / 2) for line in pieces.lines]
+    return CRACKS, row, pieces.stroke(radii_px, grid).union()
+
+
+def _square_around(point: Point, reach_px: float, grid: Grid) -> Runs:
+    column, row = np.floor(grid.to_pixels(np.array(point))).astype(int).tolist()
+    square = Window(row, column, row + 1, column + 1).grown(round(reach_px)).clipped(grid.shape)
+    stride = grid.shape[1] + 1
+    if min(square.shape) <= 0:
+        return Runs.empty(stride)
+    row_starts = np.arange(square.top, square.bottom) * stride
+    return Runs.between(row_starts + square.left, row_starts + square.right, stride)
