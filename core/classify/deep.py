@@ -157,15 +157,20 @@ class DeepPainter:
         """A spot's side in the photo's pixels."""
         return 2 * self.view.step
 
-    def __call__(self, tile: Tile, with_confidence: bool) -> np.ndarray:
-        """Layers x rows x columns: class codes and, if asked for, confidence in percent."""
+    @property
+    def piece_px(self) -> float:
+        """The side of the largest window to `paint` at once."""
         classes = len(self.classifier.blend.favour)
         spots = PIECE_NUMBERS / (NUMBERS_PER_SPOT + NUMBERS_PER_SPOT_AND_CLASS * classes)
+        return math.sqrt(spots) * self.spot_px
+
+    def __call__(self, tile: Tile, with_confidence: bool) -> np.ndarray:
+        """Layers x rows x columns: class codes and, if asked for, confidence in percent."""
 
         def paint(window: Window, pixels: Tile) -> np.ndarray:
-            return self._paint(window, pixels, with_confidence)
+            return self.paint(window, pixels, with_confidence)
 
-        return paint_in_pieces(tile, math.sqrt(spots) * self.spot_px, with_confidence, paint)
+        return paint_in_pieces(tile, self.piece_px, with_confidence, paint)
 
     def judge_spots(self, spots: Window) -> tuple[np.ndarray, Tile]:
         """For a window of spots: texture's plus the network's probabilities, and the colours."""
@@ -189,10 +194,14 @@ class DeepPainter:
         probabilities *= self.classifier.blend.weights[0]
         return probabilities
 
-    def _paint(self, window: Window, pixels: Tile, with_confidence: bool) -> np.ndarray:
+    def paint(
+        self, window: Window, pixels: Tile, with_confidence: bool, step: int = 1
+    ) -> np.ndarray:
+        """The layers for a window's `pixels`: those of every `step`-th row and column."""
         blend = self.classifier.blend
-        rows = centres(window.top, window.bottom, self.spot_px)
-        columns = centres(window.left, window.right, self.spot_px)
+        pixels = pick_pixels(pixels, np.s_[::step], np.s_[::step])
+        rows = centres(window.top, window.bottom, self.spot_px)[::step]
+        columns = centres(window.left, window.right, self.spot_px)[::step]
         top = math.floor(rows[0])
         left = math.floor(columns[0])
         spots = Window(top, left, math.floor(rows[-1]) + 2, math.floor(columns[-1]) + 2)

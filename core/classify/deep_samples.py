@@ -46,18 +46,8 @@ class PlacedSamples:
 
     def with_texture(self, view: PhotoView, job: Job) -> Samples:
         """The samples with the features of `TextureClassifier`, their surroundings from `view`."""
-        rows, columns = ((self.places + 0.5) / view.step).astype(int).T
-
-        def describe(cluster: tuple[Window, np.ndarray]) -> np.ndarray:
-            window, members = cluster
-            tile = view.read(window, MARGIN)
-            top, left = tile.origin
-            return describe_surroundings(tile, rows[members] - top, columns[members] - left).T
-
-        clusters = cluster_pixels(rows, columns)
-        around = np.concatenate(list(job.map(describe, clusters)))
-        order = np.argsort(np.concatenate([members for _, members in clusters]))
-        return replace(self.samples, features=np.hstack([self.samples.features, around[order]]))
+        around = surroundings_at(view, self.places, job)
+        return replace(self.samples, features=np.hstack([self.samples.features, around]))
 
     def network_features(self, grid: CellGrid, job: Job) -> tuple[np.ndarray, np.ndarray]:
         """Samples x the network's features, and the same for places all over the surface."""
@@ -65,6 +55,21 @@ class PlacedSamples:
         spread = spread[_are_shown(grid.photo, spread, job.quiet())]
         features = grid.features_at(np.vstack([self.places, spread]), job)
         return features[: len(self.places)], features[len(self.places) :].copy()
+
+
+def surroundings_at(view: PhotoView, places: np.ndarray, job: Job) -> np.ndarray:
+    """Places x features of the surroundings in a view, for the photo's places x (row, column)."""
+    rows, columns = ((places + 0.5) / view.step).astype(int).T
+
+    def describe(cluster: tuple[Window, np.ndarray]) -> np.ndarray:
+        window, members = cluster
+        tile = view.read(window, MARGIN)
+        top, left = tile.origin
+        return describe_surroundings(tile, rows[members] - top, columns[members] - left).T
+
+    clusters = cluster_pixels(rows, columns)
+    around = np.concatenate(list(job.map(describe, clusters)))
+    return around[np.argsort(np.concatenate([members for _, members in clusters]))]
 
 
 def _are_shown(photo: Orthophoto, places: np.ndarray, job: Job) -> np.ndarray:

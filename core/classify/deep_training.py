@@ -13,7 +13,7 @@ from ..base.messages import tr
 from ..base.windows import Window
 from ..features.cache import FEATURE_COUNT, CachedNetwork
 from ..features.cells import CellGrid, on_surface
-from ..features.view import PhotoView
+from ..features.view import PhotoView, Views, kept_views
 from ..raster.orthophoto import Orthophoto
 from .deep import Blend, DeepClassifier, DeepPainter, Scale
 from .deep_samples import PlacedSamples
@@ -48,11 +48,24 @@ MEASURED_SIDE_SPOTS = 128
 
 @dataclass(frozen=True)
 class DeepTraining:
-    """A trained classifier, ready to paint the photo that it was trained on, and its samples."""
+    """A trained classifier, ready to paint the photo that it was trained on, and its samples.
+
+    `grid` has the network's features of that photo, unless the network is switched off.
+    """
 
     painter: DeepPainter
     samples: Samples
     unlabelled: np.ndarray
+    grid: CellGrid | None
+
+    def painter_of(self, part: Window, job: Job) -> DeepPainter:
+        """A painter for one window of the photo, which runs the network only there."""
+        classifier = self.painter.classifier
+        if self.grid is None or classifier.logistic is None:
+            return self.painter
+        classes = len(classifier.blend.favour)
+        by_cell = self.grid.map_cells(classifier.logistic.probabilities, classes, job, [part])
+        return replace(self.painter, by_cell=by_cell)
 
     def refit(self, samples: Samples, job: Job) -> DeepClassifier:
         """The same scale and blend, with judges that have seen only these of the samples."""
@@ -68,31 +81,44 @@ class DeepTraining:
         )
 
 
-def train_deep(examples: Examples, photo: Orthophoto, uses_network: bool, job: Job) -> DeepTraining:
-    """Train on a photo's examples, and run the network over its surveyed surface."""
+def train_deep(
+    examples: Examples,
+    photo: Orthophoto,
+    uses_network: bool,
+    job: Job,
+    views: Views | None = None,
+    paints_all: bool = True,
+) -> DeepTraining:
+    """Train on a photo's examples. If it `paints_all`, run the network over the whole surface.
+
+    Whoever trains again and again passes the same `views`.
+    """
+    views = views or kept_views(photo)
     options = ScaleOptions.of(examples, photo)
     loading, sampling, judging, trying, rest = job.stages(1, 1, 2, 1, 40 if uses_network else 3)
     network = CachedNetwork(loading) if uses_network else None
     placed = PlacedSamples.of(examples, photo, sampling)
     scale = options.cheap
-    texture = _TextureTrial.of(placed, PhotoView(photo, scale.spot_px / 2), judging)
+    texture = _TextureTrial.of(placed, views(scale.spot_px / 2), judging)
     if network and options.fine and texture.errors.min() > LEAST_ERROR:
         trial = trial_samples(placed, photo, options.fine, network, trying)
         error = _network_error(trial, trial.features, job)
         allowance = TRIAL_HANDICAP if error < SMALL_ERROR else CLEARLY_LESS
         if error < allowance * texture.errors.min():
             scale = options.fine
-            texture = _TextureTrial.of(placed, PhotoView(photo, scale.spot_px / 2), job.quiet())
+            texture = _TextureTrial.of(placed, views(scale.spot_px / 2), job.quiet())
 
     samples = texture.samples
     classes = len(examples.legend)
     pixels = TextureClassifier.fit(samples, photo.bands.count, job.quiet())
+    squares = _measured_squares(placed.places, scale.spot_px)
     if network is None:
+        grid = None
         blend = Blend.plain(_judge_weights(np.append(texture.errors, 0), 0), classes)
         painter = DeepPainter(DeepClassifier(pixels, None, scale, blend), texture.view, None, 0)
         unlabelled = np.empty(0)
     else:
-        grid = CellGrid(photo, scale.cell_px, network)
+        grid = CellGrid(photo, scale.cell_px, network, views)
         grid.log_time(job)
         describing, mapping = rest.stages(1, 1)
         features, unlabelled = placed.network_features(grid, describing)
@@ -101,14 +127,15 @@ def train_deep(examples: Examples, photo: Orthophoto, uses_network: bool, job: J
         logistic = Logistic.fit(by_network, unlabelled, job)
         blend = Blend.plain(_judge_weights(errors, options.network_trust(scale)), classes)
         classifier = DeepClassifier(pixels, logistic, scale, blend)
-        by_cell = grid.map_cells(logistic.probabilities, classes, mapping)
+        parts = None if paints_all else [_in_photo(square, scale.spot_px) for square in squares]
+        by_cell = grid.map_cells(logistic.probabilities, classes, mapping, parts)
         painter = DeepPainter(classifier, texture.view, by_cell, scale.cell_px)
         samples = replace(samples, features=np.hstack([samples.features, features]))
 
-    blend = _fit_outlines(painter, placed.places, job.quiet())
+    blend = _fit_outlines(painter, squares, job.quiet())
     _log_choices(scale, blend, job)
     painter = replace(painter, classifier=replace(painter.classifier, blend=blend))
-    return DeepTraining(painter, samples, unlabelled)
+    return DeepTraining(painter, samples, unlabelled, grid)
 
 
 @dataclass(frozen=True)
@@ -165,15 +192,23 @@ def _judge_weights(errors: np.ndarray, network_trust: float) -> np.ndarray:
     return (weights / weights.sum()).astype(np.float32)
 
 
-def _fit_outlines(painter: DeepPainter, places: np.ndarray, job: Job) -> Blend:
-    """Smoothing and favour for each class, from its patches in a first map around the examples."""
-    blend = painter.classifier.blend
-    corners = np.unique((places / painter.spot_px).astype(int) // MEASURED_SIDE_SPOTS, axis=0)
+def _measured_squares(places: np.ndarray, spot_px: float) -> list[Window]:
+    """Some squares of spots around the examples."""
+    corners = np.unique((places / spot_px).astype(int) // MEASURED_SIDE_SPOTS, axis=0)
     corners = np.random.default_rng(0).permutation(corners)[:MEASURED_SQUARES] * MEASURED_SIDE_SPOTS
-    squares = [
+    return [
         Window(top, left, top + MEASURED_SIDE_SPOTS, left + MEASURED_SIDE_SPOTS)
         for top, left in corners.tolist()
     ]
+
+
+def _in_photo(spots: Window, spot_px: float) -> Window:
+    return Window(*(round(edge * spot_px) for edge in spots))
+
+
+def _fit_outlines(painter: DeepPainter, squares: list[Window], job: Job) -> Blend:
+    """Smoothing and favour for each class, from its patches in a first map of these squares."""
+    blend = painter.classifier.blend
     measures = list(job.map(lambda square: _measure_patches(painter, square), squares))
     areas, outlines = np.sum(measures, axis=0)
     background = int(areas.argmax())

@@ -35,14 +35,19 @@ class Logistic:
 
     @classmethod
     def fit(
-        cls, samples: Samples, unlabelled: np.ndarray, job: Job, rounds: int = GUESSING_ROUNDS
+        cls,
+        samples: Samples,
+        unlabelled: np.ndarray,
+        job: Job,
+        rounds: int = GUESSING_ROUNDS,
+        per_class: int = DRAWN_PER_CLASS,
     ) -> Logistic:
         """From labelled samples, and from places x features all over the photo.
 
         The latter set each feature's scale, and are guessed at and learned from `rounds` times.
         """
         classes = int(samples.code.max())
-        drawn = samples.balanced(min(DRAWN_PER_CLASS, DRAWN_IN_ALL // classes))
+        drawn = samples.balanced(min(per_class, DRAWN_IN_ALL // classes))
         features = np.vstack([drawn.features, unlabelled])
         usual = unlabelled if len(unlabelled) >= len(drawn.code) / 10 else features
         mean = usual.mean(0)

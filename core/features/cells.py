@@ -8,7 +8,7 @@ So there are no seams, and nothing depends on the tiles in which the map is pain
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +21,7 @@ from ..base.windows import Window
 from ..raster.orthophoto import Orthophoto
 from .cache import CachedNetwork
 from .dinov2 import CELL_PIXELS
-from .view import PhotoView
+from .view import PhotoView, Views, kept_views, overlap
 
 WINDOW_CELLS = 32  # smaller windows give too little context, and larger ones only take longer
 OVERLAP_CELLS = 4
@@ -69,11 +69,13 @@ def overlapping_spans(cells: int) -> list[Span]:
 class CellGrid:
     """The network's features of a photo, in square cells of `cell_px` of its pixels a side."""
 
-    def __init__(self, photo: Orthophoto, cell_px: float, network: CachedNetwork) -> None:
+    def __init__(
+        self, photo: Orthophoto, cell_px: float, network: CachedNetwork, views: Views | None = None
+    ) -> None:
         self.photo = photo
         self.cell_px = cell_px
         self._network = network
-        self._view = PhotoView(photo, cell_px / CELL_PIXELS)
+        self._view = (views or kept_views(photo))(cell_px / CELL_PIXELS)
         rows, columns = (math.ceil(length / CELL_PIXELS) for length in self._view.shape)
         self.shape = (rows, columns)
         self._windows = [
@@ -106,11 +108,16 @@ class CellGrid:
         return result
 
     def map_cells(
-        self, function: Callable[[np.ndarray], np.ndarray], planes: int, job: Job
+        self,
+        function: Callable[[np.ndarray], np.ndarray],
+        planes: int,
+        job: Job,
+        parts: Sequence[Window] | None = None,
     ) -> np.ndarray:
         """Float16 planes x rows x columns of cells, over the surveyed surface; 0 far from it.
 
-        `function` turns float32 features x cells into planes x cells, on any thread.
+        `function` turns float32 features x cells into planes x cells, on any thread. With `parts`,
+        only those windows of the photo are mapped, exactly as they would be in the whole.
         """
 
         def mapped(window: tuple[Span, Span]) -> np.ndarray:
@@ -128,6 +135,8 @@ class CellGrid:
                     name=self.photo.name,
                 )
             )
+        if parts is not None:
+            needed = [window for window in needed if self._reaches(window, parts)]
         result = np.zeros((planes, *self.shape), np.float16)
         for (down, across), values in zip(needed, job.map(mapped, needed)):
             shares = down.shares[:, None] * across.shares
@@ -170,14 +179,23 @@ class CellGrid:
         if surface is None:
             return self._windows
         windows = []
-        for down, across in self._windows:
-            cells = Window(down.start, across.start, down.stop, across.stop)
-            edges = np.array(cells.grown(SURFACE_MARGIN_CELLS)) * self.cell_px
-            top, left, bottom, right = np.maximum(edges, 0).round().astype(int).tolist()
+        for window in self._windows:
+            top, left, bottom, right = self._reach(window)
             runs = surface[surface.in_rows(top, bottom)]
             if ((runs.column < right) & (runs.column + runs.length > left)).any():
-                windows.append((down, across))
+                windows.append(window)
         return windows
+
+    def _reach(self, window: tuple[Span, Span]) -> Window:
+        """The pixels of the photo on which a window has any bearing."""
+        down, across = window
+        cells = Window(down.start, across.start, down.stop, across.stop)
+        edges = np.array(cells.grown(SURFACE_MARGIN_CELLS)) * self.cell_px
+        return Window(*np.maximum(edges, 0).round().astype(int).tolist())
+
+    def _reaches(self, window: tuple[Span, Span], parts: Sequence[Window]) -> bool:
+        reach = self._reach(window)
+        return any(min(overlap(reach, part).shape) > 0 for part in parts)
 
     def _describe(self, window: tuple[Span, Span]) -> np.ndarray:
         down, across = window

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from functools import lru_cache, partial
 
 import numpy as np
@@ -18,6 +19,7 @@ FULL_COVER = 0.9999
 BLOCK_PHOTO_PIXELS = 768
 LARGEST_BLOCK = 256
 KEPT_BYTES = 96 << 20
+KEPT_VIEWS = 2
 
 
 class PhotoView:
@@ -64,8 +66,17 @@ class PhotoView:
         return bands, valid
 
 
+Views = Callable[[float], PhotoView]
+"""Gives one photo's view with a step."""
+
+
+def kept_views(photo: Orthophoto) -> Views:
+    """Views of which the latest are given again, so that their blocks are resampled only once."""
+    return lru_cache(KEPT_VIEWS)(partial(PhotoView, photo))
+
+
 def overlap(first: Window, second: Window) -> Window:
-    """What two windows share. They must meet."""
+    """What two windows share. If they do not meet, a side of it is 0 or less."""
     return Window(
         max(first.top, second.top),
         max(first.left, second.left),
