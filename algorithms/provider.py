@@ -27,6 +27,7 @@ from .requirements import Requirements
 from .sample import Sample
 from .scale import Scale
 from .segment import Segment
+from .spotcheck import SpotCheck
 from .survey import Survey
 from .surveyfacade import SurveyFacade
 from .traininglayer import TrainingLayer
@@ -48,6 +49,7 @@ ALGORITHMS = (
     Recognize,
     Survey,
     Combine,
+    SpotCheck,
     Quantities,
     Compare,
     Report,

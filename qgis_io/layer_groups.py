@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from qgis.core import QgsLayerTreeGroup, QgsMapLayer, QgsProject, QgsVectorLayer
@@ -48,6 +49,13 @@ def put_in_group(layer: QgsMapLayer, project: QgsProject, place: GroupPlace, lev
     moved.setCustomProperty(LEVEL_PROPERTY, level)
     group.insertChildNode(_index_below_higher(group, level), moved)
     node.parent().removeChildNode(node)
+
+
+def group_holding(layers: Iterable[QgsMapLayer], project: QgsProject) -> str | None:
+    """The name of the plugin's group in which one of these layers is, if any."""
+    nodes = [project.layerTreeRoot().findLayer(layer) for layer in layers]
+    names = [node.parent().customProperty(GROUP_PROPERTY) for node in nodes if node is not None]
+    return next(filter(None, names), None)
 
 
 def _index_below_higher(group: QgsLayerTreeGroup, level: int) -> int:

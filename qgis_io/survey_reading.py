@@ -11,14 +11,17 @@ from qgis.PyQt.QtCore import QVariant
 from ..core.base.job import Job
 from ..core.survey.file import DECAY, LAYERS, Unsaved, is_survey, reading_survey
 from ..core.survey.geopackage import GeoPackage, Row
+from ..core.survey.spots import SPOTS
 from .files import source_file, table_name
 from .main_thread import on_main_thread
 from .open_layers import layers_on
 
+OWN_TABLES = {*LAYERS, SPOTS}
+
 
 def survey_file(layer: QgsMapLayer | None) -> Path | None:
     """The survey that this is one of the own layers of, if any."""
-    if not isinstance(layer, QgsVectorLayer) or (table_name(layer) or DECAY) not in LAYERS:
+    if not isinstance(layer, QgsVectorLayer) or (table_name(layer) or DECAY) not in OWN_TABLES:
         return None
     path = source_file(layer)
     return path if path and is_survey(path) else None
@@ -31,7 +34,7 @@ def unsaved_edits(path: Path, project: QgsProject | None, job: Job) -> Unsaved:
         for layer in layers_on([path.resolve()], project)
         if isinstance(layer, QgsVectorLayer) and layer.isModified()
     }
-    tables = edited.keys() & LAYERS.keys()
+    tables = edited.keys() & OWN_TABLES
     if not tables:
         return {}
     with reading_survey(path.name), closing(GeoPackage(path)) as file:

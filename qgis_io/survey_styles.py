@@ -67,7 +67,7 @@ def store_survey_styles(path: Path, job: Job) -> Style:
         about = _with_drawn_classes(file, job)
         by_table = _styles_by_table(about)
         for table, style in by_table.items():
-            file.store_style(table, _as_qml(table, style))
+            file.store_style(table, style_as_qml(*LAYERS[table], style))
         file.database.commit()
 
     def apply(layer: QgsVectorLayer) -> None:
@@ -97,13 +97,12 @@ def _styles_by_table(about: About) -> dict[str, Style]:
     }
 
 
-def _as_qml(table: str, style: Style) -> str:
+def style_as_qml(geometry: str, columns: dict[str, type], style: Style) -> str:
     """By way of a layer in memory, since opening the file itself would lock it on Windows."""
-    geometry, columns = LAYERS[table]
     fields = [
         f"field={name}:{MEMORY_TYPES[kind]}" for name, kind in {"fid": int, **columns}.items()
     ]
-    layer = QgsVectorLayer(f"{geometry}?{'&'.join(fields)}", table, "memory")
+    layer = QgsVectorLayer(f"{geometry}?{'&'.join(fields)}", geometry, "memory")
     style(layer)
     document = QDomDocument()
     layer.exportNamedStyle(document)

@@ -39,7 +39,8 @@ def run_every_tool(folder):
         run(tool, INPUT=truth)
     run("accuracy", INPUT=truth, REFERENCE_MAP=truth)
     run("compare", INPUT=truth, LATER=truth)
-    run("survey", INPUT=[truth])
+    run("survey", INPUT=[truth], OUTPUT=folder / "survey.gpkg")
+    run("spotcheck", INPUT=folder / "survey.gpkg")
     run("combine", INPUT=[truth])
     run("dxf", INPUT=polygons)
     return ran

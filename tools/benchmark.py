@@ -63,6 +63,7 @@ CASES: dict[str, dict[str, Any]] = {
     "recognize": LEARNING,
     "combine": {"INPUT": ["map.tif", "later.tif"], "OUTPUT": "out.tif"},
     "survey": {"INPUT": ["map.tif"], "OUTPUT": "survey.gpkg"},
+    "spotcheck": {"INPUT": "survey.gpkg", "REDRAW": True, "OUTPUT": "out.csv"},
     "quantities, survey": {"INPUT": "survey.gpkg", "ZONES": "stones.gpkg", "OUTPUT": "out.csv"},
     "quantities": {**MAP, "ZONES": "stones.gpkg", "OUTPUT": "quantities.gpkg"},
     "compare": {**MAP, "LATER": "later.tif", "OUTPUT": "out.tif", "STATISTICS": "out.csv"},

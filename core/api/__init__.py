@@ -11,6 +11,7 @@ from ..base.languages import Language
 from ..base.tables import Table
 from ..regions.shapes import Shape
 from ..settings.classify import Method
+from .checking import answer_spots, spot_check
 from .classifying import (
     apply_model,
     assess_accuracy,
@@ -33,6 +34,7 @@ __all__ = [
     "Method",
     "Shape",
     "Table",
+    "answer_spots",
     "apply_model",
     "assess_accuracy",
     "classify",
@@ -51,6 +53,7 @@ __all__ = [
     "recognize",
     "scale",
     "segment",
+    "spot_check",
     "survey",
     "survey_facade",
     "write_report",

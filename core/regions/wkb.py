@@ -1,6 +1,6 @@
 """Well-known binary (WKB), the form in which geometry leaves `core`.
 
-The format is that of the OGC's Simple Features. Only little-endian lines and polygons are handled,
+The format is that of the OGC's Simple Features. Only little-endian lines and polygons are read,
 and heights are dropped. Points are arrays of n x 2, as (x, y).
 
     line          header, points
@@ -18,11 +18,13 @@ import numpy as np
 
 # The byte order, the kind of geometry, and the number of its points, rings or polygons.
 HEADER = struct.Struct("<BII")
+POINT_WKB = struct.Struct("<BIdd")  # a point has no count, only x and y
 COUNT = struct.Struct("<I")  # of the points in a ring
 COORDINATE = "<f8"
 POINT_BYTES = 16
 
 LITTLE_ENDIAN = 1
+POINT = 1
 LINE = 2
 POLYGON = 3
 MULTILINE = 5
@@ -40,6 +42,11 @@ DIMENSIONS = (
     3,
     4,
 )  # by the thousands of the kind, which announce a height, a measure or both
+
+
+def point_wkb(x: float, y: float) -> bytes:
+    """A single point."""
+    return POINT_WKB.pack(LITTLE_ENDIAN, POINT, x, y)
 
 
 def line_wkb(points: np.ndarray) -> bytes:

@@ -34,6 +34,7 @@ from .file import (
 from .geopackage import Row
 from .hand_work import HandWork, geometry_of, text_of
 from .lines import clip_lines, crack_class, names_cracks
+from .spots import read_sample
 from .survey import Cover, Survey, completed_cover
 
 OFF_SURFACE_SHARE = 0.05  # of a drawn patch; less is a hand that strayed over the outline
@@ -47,6 +48,7 @@ def open_survey(
     with closing(SurveyFile(path)) as file:
         with reading_survey(path.name):
             survey = _read(HandWork.of(file, unsaved or {}), job.quiet())
+            survey = replace(survey, spots=read_sample(file, unsaved or {}))
         if unit_m and survey.grid.georeferenced:
             survey = replace(survey, grid=replace(survey.grid, unit_m=unit_m))
         yield survey

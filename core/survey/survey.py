@@ -19,6 +19,7 @@ from ..maps.classmap import ClassMap
 from ..regions.runs import Runs
 from ..regions.shapes import Line, Shape
 from ..settings.record import Record
+from .spots import SpotSample
 
 Cover = Mapping[int, Runs]
 """What lies on some whole rows: for each class that occurs, by code, its runs as from `union`.
@@ -36,6 +37,7 @@ class Survey:
     were looked for. `drawn` is where the user, and not a classifier, has decided anything.
     `drawn_as` gives, for the code of a class of decay, where the user has put that class.
     `class_map` is set if the survey is just that map, in which nothing overlaps.
+    `spots` are those of its spot check, if any were drawn.
     """
 
     name: str
@@ -50,6 +52,7 @@ class Survey:
     photo: Path | None = None
     elevation: str = ""
     class_map: ClassMap | None = None
+    spots: SpotSample | None = None
     path: Path | None = None  # of the survey file that it was read from
 
 

@@ -28,6 +28,7 @@ TOPICS = (
     "moss",
     "recognition",
     "sample",
+    "spotchecks",
 )
 
 
