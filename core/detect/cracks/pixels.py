@@ -8,7 +8,8 @@ from scipy import ndimage, special
 
 from ...base.filters import block_sums, dilate, enlarge, fill_gaps
 from ...base.windows import Window
-from .network import SIDE_MULTIPLE, crack_logits
+from ..unet import SIDE_MULTIPLE
+from .network import crack_logits
 from .view import View
 
 NOT_SURVEYED = np.int8(-1)
