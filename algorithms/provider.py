@@ -8,6 +8,7 @@ from qgis.PyQt.QtGui import QIcon
 from ..installation import packages
 from .accuracy import Accuracy
 from .applymodel import ApplyModel
+from .bill import Bill
 from .classify import Classify
 from .classifydeep import ClassifyDeep
 from .classifytexture import ClassifyTexture
@@ -52,6 +53,7 @@ ALGORITHMS = (
     SpotCheck,
     Quantities,
     Compare,
+    Bill,
     Report,
     Plate,
     Dxf,

@@ -15,6 +15,7 @@ from osgeo import gdal, ogr
 from ..core.base.errors import UnwritableFile, format_list
 from ..core.base.messages import tr
 from ..core.base.staging import cannot_write
+from ..core.export.spreadsheets.xlsx import is_untouched_workbook
 from ..core.survey.file import ABOUT, LAYERS, is_survey
 from ..core.survey.geopackage import STYLE_TABLE
 from .files import open_with_gdal
@@ -29,7 +30,7 @@ LOCK_TIMEOUT_S = 0.5
 
 def require_replaceable(path: Path, table: str = "") -> None:
     """Raise if saving as this file, or as one table in it, would lose the user's own work."""
-    if not path.is_file():
+    if not path.is_file() or is_untouched_workbook(path):
         return
     if table.lower() in (*LAYERS, ABOUT) and is_survey(path):
         raise UnwritableFile(

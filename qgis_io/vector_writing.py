@@ -26,7 +26,7 @@ from ..core.base.errors import UnwritableFile
 from ..core.base.job import Job
 from ..core.base.messages import tr
 from ..core.base.staging import cannot_write
-from ..core.base.tables import Table
+from ..core.base.tables import FORMULA_START, Table
 from .files import open_with_gdal
 from .geometries import from_wkb
 
@@ -40,7 +40,7 @@ else:
     FIELD_TYPES = {int: QVariant.LongLong, float: QVariant.Double, str: QVariant.String}
 
 # By driver, the texts that a spreadsheet would run as a formula.
-FORMULA_STARTS = {"CSV": re.compile(r"(?![-+]?[\d.]+$)\s*[=+\-@]"), "ODS": re.compile("of:=")}
+FORMULA_STARTS = {"CSV": FORMULA_START, "ODS": re.compile("of:=")}
 FEATURES_BETWEEN_CHECKS = 1000
 LONGEST_SHEET_NAME = 31  # Excel's limit
 RESERVED_STARTS = ("gpkg", "sqlite_", "rtree_", "layer_styles")  # of tables in a GeoPackage

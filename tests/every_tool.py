@@ -41,6 +41,7 @@ def run_every_tool(folder):
     run("compare", INPUT=truth, LATER=truth)
     run("survey", INPUT=[truth], OUTPUT=folder / "survey.gpkg")
     run("spotcheck", INPUT=folder / "survey.gpkg")
+    run("bill", INPUT=[truth])
     run("combine", INPUT=[truth])
     run("dxf", INPUT=polygons)
     return ran

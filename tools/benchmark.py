@@ -67,6 +67,7 @@ CASES: dict[str, dict[str, Any]] = {
     "quantities, survey": {"INPUT": "survey.gpkg", "ZONES": "stones.gpkg", "OUTPUT": "out.csv"},
     "quantities": {**MAP, "ZONES": "stones.gpkg", "OUTPUT": "quantities.gpkg"},
     "compare": {**MAP, "LATER": "later.tif", "OUTPUT": "out.tif", "STATISTICS": "out.csv"},
+    "bill": {"INPUT": ["survey.gpkg"], "OUTPUT": "out.csv", "SPREADSHEET": "out.xlsx"},
     "report": {**MAP, "PHOTO": "photo.tif", "QUANTITIES": "quantities.gpkg", "OUTPUT": "out.html"},
     "plate": {**MAP, "PHOTO": "photo.tif", "OUTPUT": "out.pdf"},
     "dxf": {"INPUT": "decay.gpkg", "OUTPUT": "out.dxf"},

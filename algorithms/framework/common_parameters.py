@@ -45,6 +45,13 @@ def survey(name: str = "INPUT", label: str = "", text: str = "") -> Parameter:
     return p.with_help(layer, text)
 
 
+def surveys() -> Parameter:
+    """INPUT, for a tool that reads one wall or several."""
+    layers = QgsProcessingParameterMultipleLayers("INPUT", tr("Surveys or class maps"), p.ANY_LAYER)
+    text = tr("One for each elevation. Any layer of a survey stands for all of it.")
+    return p.with_help(layers, text)
+
+
 def class_maps(text: str) -> Parameter:
     """INPUT, for a tool that reads several class maps."""
     layers = QgsProcessingParameterMultipleLayers("INPUT", tr("Class maps"), p.RASTER)

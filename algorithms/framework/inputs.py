@@ -5,8 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import Any
 
-from qgis.core import QgsProcessingFeatureSourceDefinition, QgsRasterLayer, QgsVectorLayer
+from qgis.core import (
+    QgsMapLayer,
+    QgsProcessingFeatureSourceDefinition,
+    QgsRasterLayer,
+    QgsVectorLayer,
+)
 
 from ...core.base.errors import UnreadableFile, UnusableInput
 from ...core.base.grid import Grid
@@ -22,9 +28,11 @@ from ...core.workflows.inputs import (
     Extent,
     Polygons,
     Wall,
+    distinct_surveys,
     map_as_survey,
     with_crack_lines,
 )
+from ...qgis_io.attributes import as_text
 from ...qgis_io.crs import transform_to
 from ...qgis_io.raster_reading import raster_source
 from ...qgis_io.rates_reading import read_rates
@@ -76,7 +84,27 @@ class Inputs:
     def survey(self, name: str = "INPUT") -> Survey:
         """A survey file as the user has it, or a class map read as one."""
         values = self._values
-        layer = self._algorithm.parameterAsLayer(values.parameters, name, values.context)
+        return self._as_survey(name, values.parameters.get(name))
+
+    def surveys(self, name: str = "INPUT") -> list[Survey]:
+        """The same for a list, with each file once. A single class map gets LINES."""
+        values = self._values
+        given = values.parameters.get(name)
+        entries = list(given) if isinstance(given, (list, tuple)) else [given]
+        layers: list[Any] = []
+        for entry in entries:
+            # One by one, as QGIS would drop from the list without a word what it cannot open.
+            found = self._algorithm.parameterAsLayerList({name: entry}, name, values.context)
+            layers += found or [entry]
+        surveys = [self._as_survey(name, layer) for layer in layers]
+        has_lines = values.is_given("LINES")
+        return distinct_surveys(surveys, self.crack_lines if has_lines else None, values.job)
+
+    def _as_survey(self, name: str, value: Any) -> Survey:
+        values = self._values
+        layer = value
+        if not isinstance(value, QgsMapLayer):
+            layer = self._algorithm.parameterAsLayer({name: value}, name, values.context)
         path = survey_file(layer)
         if path:
             return self.open_survey(path)
@@ -88,7 +116,15 @@ class Inputs:
                     name=Path(layer.name()).name,
                 )
             )
-        return map_as_survey(self.raster(name), values.job)
+        if not isinstance(layer, QgsRasterLayer):
+            raise UnreadableFile(
+                tr(
+                    "“{name}” cannot be opened as a raster for “{label}”.",
+                    name=Path(as_text(value)).name,
+                    label=values.label(name),
+                )
+            )
+        return map_as_survey(self._open(layer), values.job)
 
     def open_survey(self, path: Path) -> Survey:
         """A survey file, with the edits that the project has not saved yet."""

@@ -32,6 +32,7 @@ POLYGONS = QgsProcessing.SourceType.TypeVectorPolygon
 LINES = QgsProcessing.SourceType.TypeVectorLine
 POINTS = QgsProcessing.SourceType.TypeVectorPoint
 TABLE = QgsProcessing.SourceType.TypeVector
+ANY_LAYER = QgsProcessing.SourceType.TypeMapLayer
 DECIMALS = 4
 
 

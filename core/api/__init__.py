@@ -11,6 +11,7 @@ from ..base.languages import Language
 from ..base.tables import Table
 from ..regions.shapes import Shape
 from ..settings.classify import Method
+from .billing import bill
 from .checking import answer_spots, spot_check
 from .classifying import (
     apply_model,
@@ -37,6 +38,7 @@ __all__ = [
     "answer_spots",
     "apply_model",
     "assess_accuracy",
+    "bill",
     "classify",
     "classify_deep",
     "classify_texture",

@@ -22,6 +22,7 @@ GROUPED_NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
+FORMULA_START = re.compile(r"(?![-+]?[\d.]+$)\s*[=+\-@]")  # what a spreadsheet would run in a CSV
 PLAIN_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 
 

@@ -25,6 +25,7 @@ OWN_NAMES = {
     "sound": translatable("sound"),
     "crack": translatable("crack"),
     "moss": translatable("moss"),
+    "repointing": translatable("repointing"),
     "sound_both_times": translatable("sound both times"),
     "unchanged_decay": translatable("unchanged decay"),
     "new_decay": translatable("new decay"),

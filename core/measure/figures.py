@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from ..base.errors import UnusableInput
+from ..base.grid import Grid
 from ..base.job import Job
 from ..base.messages import tr
 from ..legend.legend import MapClass
 from ..maps.totals import Totals
 from ..regions.patches import Patches
+from ..regions.shapes import Line
 from ..survey.lines import CrackPieces
 from ..survey.survey import Survey
 from .tally import tally
@@ -56,16 +58,16 @@ def measure_areas(
     return figures, counted.totals
 
 
-def measure_cracks(
-    survey: Survey, zones: Zones, classes: Sequence[MapClass], crack: MapClass | None
+def measure_lines(
+    lines: Mapping[MapClass, Sequence[Line]], zones: Zones, classes: Sequence[MapClass], grid: Grid
 ) -> np.ndarray:
-    """The metres of the lines in the column of `crack`, and NaN in all others."""
+    """The metres of each class that has lines, and NaN in the columns of all others."""
     metres = np.full((len(zones.names), len(classes)), np.nan)
-    if crack:
-        pieces = CrackPieces.of(survey.cracks or (), survey.grid)
+    for entry, own_lines in lines.items():
+        pieces = CrackPieces.of(own_lines, grid)
         zone, piece = zones.holding(pieces.position)
         lengths = np.bincount(zone, pieces.length[piece], len(zones.names))
-        metres[:, classes.index(crack)] = lengths * (survey.grid.unit_m or np.nan)
+        metres[:, classes.index(entry)] = lengths * (grid.unit_m or np.nan)
     return metres
 
 

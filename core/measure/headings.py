@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from ..legend.words import Words, plain_text, split_words
-from .units import CURRENCY, price_words
+from .units import CURRENCY, Measure, parse_unit, price_words
 
 
 class Kind(Enum):
@@ -17,10 +17,22 @@ class Kind(Enum):
     CATEGORY = "category"
     PRICE = "price"
     UNIT = "unit"
+    TREATMENT = "treatment"
+    SEVERITY = "severity"
+    SIZE = "size"  # of a patch or a stone, or the width of a line
+    CURRENCY = "currency"
+    CODE = "code"  # the estimator's reference, which is only passed on
     QUANTITY = "quantity"  # not read, but beside it a mere "cost" is a total
     TOTAL = "total"  # not read
-    NUMBERING = "numbering"  # not read: ids, codes and dates
+    NUMBERING = "numbering"  # not read: ids and dates
     UNKNOWN = "unknown"
+
+
+class Limit(Enum):
+    """Which end of a band a column holds, where the two ends have a column each."""
+
+    LOW = "low"
+    HIGH = "high"
 
 
 def _words(text: str) -> frozenset[str]:
@@ -38,6 +50,33 @@ NAME_WORDS = _words(
     "name type pattern form item description nome tipo tipologia forma voce descrizione nom "
     "désignation libellé bezeichnung beschreibung art nombre concepto descripción"
 )
+DESCRIPTION_WORDS = _words(
+    "description voce descrizione désignation libellé bezeichnung beschreibung concepto descripción"
+)
+TREATMENT_WORDS = _words(
+    "treatment treatments intervention work works repair remedy operation intervento interventi "
+    "trattamento lavorazione lavorazioni operazione traitement traitements travaux ouvrage "
+    "prestation maßnahme maßnahmen behandlung leistung tratamiento tratamientos intervención "
+    "trabajo trabajos actuación"
+)
+PROPOSED_WORDS = _words(
+    "proposed recommended conservation proposto previsto restauro proposé préconisé geplante "
+    "empfohlene propuesto propuesta"
+)
+SEVERITY_WORDS = _words(
+    "severity gravità severità gravité sévérité schwere schweregrad schadensgrad gravedad severidad"
+)
+SIZE_WORDS = _words(
+    "size sizes width dimensione dimensioni larghezza ampiezza taille dimension largeur größe "
+    "größenklasse breite rissbreite tamaño anchura ancho"
+)
+LIMIT_WORDS = {
+    Limit.LOW: _words("from min minimum da minima minimo von ab desde"),
+    Limit.HIGH: _words("to max maximum fino massima jusqu bis hasta máxima máximo"),
+}
+LAST_LIMIT_WORDS = {"de": Limit.LOW, "a": Limit.HIGH}  # anywhere else, they only join words
+CURRENCY_WORDS = _words("currency valuta devise monnaie währung moneda divisa")
+CODE_WORDS = _words("code ref pos position codice cod oz código")
 CATEGORY_WORDS = _words("category categoria catégorie kategorie schadenskategorie")
 UNIT_WORDS = _words(
     "unit units uom um per measure measurement unità misura udm unité unités mesure u "
@@ -78,6 +117,7 @@ class Heading:
 
     For prices, `unit_words` is what else the heading says, which can only be their unit.
     `is_vague` marks such as "price per unit" and "€/ud", which yield to a column of units.
+    For sizes, `unit_words` is their unit, if it gives one.
     """
 
     text: str
@@ -85,6 +125,12 @@ class Heading:
     rank: int = 0
     unit_words: Words = ()
     is_vague: bool = False
+    limit: Limit | None = None
+
+    @property
+    def is_description(self) -> bool:
+        """Whether it can name the treatments, where another column names the classes."""
+        return self.kind is Kind.CLASS and bool(DESCRIPTION_WORDS & set(split_words(self.text)))
 
 
 def read_heading(text: str) -> Heading:
@@ -110,6 +156,10 @@ def read_heading(text: str) -> Heading:
         return Heading(text, Kind.CATEGORY)
     if (words and words <= UNIT_WORDS) or ordered == ["price", "unit"]:
         return Heading(text, Kind.UNIT)
+    if words & TREATMENT_WORDS and words <= TREATMENT_WORDS | NAME_WORDS | PROPOSED_WORDS:
+        return Heading(text, Kind.TREATMENT, rank=1 if words & DESCRIPTION_WORDS else 0)
+    if words and words <= CURRENCY_WORDS:
+        return Heading(text, Kind.CURRENCY)
     return _read_numeric_heading(text, before_brackets)
 
 
@@ -131,11 +181,39 @@ def _read_numeric_heading(text: str, before_brackets: Words) -> Heading:
     is_something_else = set(before_brackets[:1]) & (NUMBERING_WORDS | QUANTITY_WORDS)
     if speaks_of_money and not is_something_else:  # "codice prezzo" is a code
         return _read_price_heading(text, words, is_vague=bool(says_per_unit))
+    band = _read_band_heading(text, before_brackets)
+    if band:
+        return band
     if present & QUANTITY_WORDS:
         return Heading(text, Kind.QUANTITY)
+    if set(before_brackets) & CODE_WORDS:
+        return Heading(text, Kind.CODE)
     if set(before_brackets) & NUMBERING_WORDS or text == "#":
         return Heading(text, Kind.NUMBERING)
     return Heading(text, Kind.UNKNOWN)
+
+
+def _read_band_heading(text: str, before_brackets: Words) -> Heading | None:
+    """Such as "severity", "size (cm²)" or "area from"; None for any other."""
+    words = set(before_brackets)
+    limits = [limit for limit, known in LIMIT_WORDS.items() if words & known]
+    if not limits and before_brackets and before_brackets[-1] in LAST_LIMIT_WORDS:
+        limits = [LAST_LIMIT_WORDS[before_brackets[-1]]]
+    limit = limits[0] if len(limits) == 1 else None
+    if words & SEVERITY_WORDS:
+        return Heading(text, Kind.SEVERITY, limit=limit)
+    if not (words & SIZE_WORDS or (limit and words & QUANTITY_WORDS)):
+        return None
+    all_words = split_words(text)
+    endings = [all_words[start:] for start in range(1, len(all_words))]
+    unit_words = next((ending for ending in endings if _is_metric(ending)), ())
+    return Heading(text, Kind.SIZE, unit_words=unit_words, limit=limit)
+
+
+def _is_metric(words: Words) -> bool:
+    """Whether they spell an area or a length, and not the "patch" of "size of patch"."""
+    unit = parse_unit(words)
+    return bool(unit and unit.measure in (Measure.AREA, Measure.LENGTH))
 
 
 def _read_price_heading(text: str, words: Words, is_vague: bool) -> Heading:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Collection, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
 import numpy as np
 
@@ -15,17 +16,23 @@ from ..base.tables import Table, parse_number
 from ..legend.legend import NO_CLASS, NOT_SURVEYED, UNCLASSIFIED, Legend, MapClass
 from ..maps.totals import Totals
 from ..regions.runs import Runs
+from ..regions.shapes import Line
 from ..survey.lines import crack_class
 from ..survey.survey import Survey
-from .figures import SIZE_BANDS_CM2, measure_areas, measure_cracks
-from .rates import Price, Rates
+from .figures import SIZE_BANDS_CM2, measure_areas, measure_lines
+from .money import add_up, share_out, to_cents
+from .pricing import Item, Pricing
+from .rates import Rates
+from .repointing import REPOINTING
 from .tally import all_classes
-from .units import Measure
+from .treatments import Treatment
+from .units import METRE, SQUARE_METRE, Measure
 from .zones import Zones
 
 SUMMED = ("pixels", "area_m2", "percent", "crack_m")
+OPTIONAL = ("once_px", "joint_m", "category", "cost")
 WHOLE_NUMBERS = ("pixels", "once_px", "patches", "category", *SIZE_BANDS_CM2)
-PRICED_FIGURES = {Measure.AREA: "area_m2", Measure.LENGTH: "crack_m", Measure.COUNT: "patches"}
+CENTS = 100
 
 
 def damage_indices(shares: np.ndarray, categories: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -46,7 +53,7 @@ class Quantities:
 
     Where decay overlaps, the figure `once_px` counts each spot only for its worst class. `map_id`
     is the fingerprint of what was measured. `wall_cost` is set where zones overlap, so that their
-    costs do not add up to it.
+    costs do not add up to it. `items` are the rows of the whole wall's bill.
     """
 
     zones: Sequence[str]
@@ -55,35 +62,47 @@ class Quantities:
     has_sound: bool
     map_id: str
     wall_cost: float | None = None
+    items: Sequence[Item] = ()
 
     @classmethod
     def of(
-        cls, survey: Survey, zones: Zones, rates: Rates, job: Job
+        cls, survey: Survey, zones: Zones, rates: Rates, job: Job, always_items: bool = False
     ) -> tuple[Quantities, Quantities]:
-        """The figures of the zones, and those of the whole wall. Unfit rates are refused first."""
-        crack = None if survey.cracks is None else crack_class(survey.legend) or _class_of_lines()
+        """The figures of the zones, and those of the whole wall. Unfit rates are refused first.
+
+        Without prices there are no `items`, unless `always_items` asks for them with open rates.
+        """
+        lines = _lines_by_class(survey)
         classes = all_classes(survey)
-        if crack and crack not in classes:
-            classes.insert(-1, crack)
+        classes[-1:-1] = [entry for entry in lines if entry not in classes]
         categories = rates.categories_of(classes)
-        prices = rates.prices_of(classes)
-        require_scale_for(prices, survey.grid)
-        _check_prices_by_length(prices, crack)
+        treatments = rates.treatments_of(classes) if rates.prices or always_items else {}
+        if always_items:
+            treatments = _with_open_rates(treatments, classes, lines)
+        require_scale_for(treatments, survey.grid)
+        pricing = Pricing.of(survey, zones, treatments, lines, categories, job)
+        measuring, taking_off = job.stages(1, 1 if pricing.needs_takeoff else 0)
 
         measured = zones.with_zone(tr("whole surface"), Runs.everywhere(survey.grid.shape))
         category_of_class = np.array([categories.get(entry, 0) for entry in classes])
-        figures, totals = measure_areas(survey, measured, classes, category_of_class, job)
-        figures["crack_m"] = measure_cracks(survey, measured, classes, crack)
+        figures, totals = measure_areas(survey, measured, classes, category_of_class, measuring)
+        cracks = {entry: own for entry, own in lines.items() if entry != REPOINTING}
+        figures["crack_m"] = measure_lines(cracks, measured, classes, survey.grid)
+        if REPOINTING in lines:
+            joints = {REPOINTING: lines[REPOINTING]}
+            figures["joint_m"] = measure_lines(joints, measured, classes, survey.grid)
+        items = pricing.items(measured, _figures_by_class(figures, classes), taking_off)
         if rates.categories:
             figures["category"] = np.broadcast_to(category_of_class, figures["pixels"].shape)
         if rates.prices:
-            figures["cost"] = _find_costs(figures, classes, prices, job)
+            figures["cost"] = _find_costs(items, classes, measured, zones.overlap)
+            _log_prices(items, job)
         if not totals.pixels[UNCLASSIFIED]:
             classes = classes[:-1]
             figures = {name: values[:, :-1] for name, values in figures.items()}
 
         both = cls(measured.names, classes, figures, survey.legend.has_sound, totals.fingerprint)
-        wall = both._only(slice(-1, None))
+        wall = replace(both._only(slice(-1, None)), items=items)
         listed = len(zones.names)
         if zones.drawn and not figures["pixels"][listed - 1].any():
             listed -= 1  # the zones leave no rest
@@ -91,6 +110,13 @@ class Quantities:
         if zones.overlap and rates.prices:
             by_zone = replace(by_zone, wall_cost=float(wall.sums()["cost"][0]))
         return by_zone, wall
+
+    @property
+    def total(self) -> Decimal | None:
+        """The sum of the `items`, to the cent; None without prices."""
+        if "cost" not in self.figures:
+            return None
+        return add_up(item.amount for item in self.items if item.amount is not None)
 
     def _only(self, zones: slice) -> Quantities:
         figures = {name: values[zones] for name, values in self.figures.items()}
@@ -114,16 +140,18 @@ class Quantities:
                 )
             )
         zone_index = _number_distinct([row["zone"] for row in rows])
-        class_index = _number_distinct([row["class"] for row in rows])
-        columns = [name for name in (*SUMMED, "once_px", "category", "cost") if name in rows[0]]
+        class_field = "class_id" if "class_id" in rows[0] else "class"  # release 0.1 wrote no id
+        class_index = _number_distinct([row[class_field] for row in rows])
+        columns = [name for name in (*SUMMED, *OPTIONAL) if name in rows[0]]
         figures = {name: np.full((len(zone_index), len(class_index)), np.nan) for name in columns}
         where = tr("the quantities")
         for row in rows:
-            cell = (zone_index[row["zone"]], class_index[row["class"]])
+            cell = (zone_index[row["zone"]], class_index[row[class_field]])
             for name in columns:
                 if row[name]:
                     figures[name][cell] = parse_number(row[name], where, grouping=False)
-        classes = [_class_called(name, totals.legend) for name in class_index]
+        find_class = _class_with_id if class_field == "class_id" else _class_called
+        classes = [find_class(key, totals.legend) for key in class_index]
         stated_cost = rows[0].get("wall_cost")
         wall_cost = parse_number(stated_cost, where, grouping=False) if stated_cost else None
         has_sound = totals.legend.has_sound
@@ -139,7 +167,8 @@ class Quantities:
         table = _table(labels, {name: values.ravel() for name, values in self.figures.items()})
         if self.wall_cost is not None:
             table = table.extended({"wall_cost": float}, [(self.wall_cost,)] * len(table.rows))
-        return table.extended({"map_id": str}, [(self.map_id,)] * len(table.rows))
+        ids = [(self.map_id, class_id(entry)) for entry in self.classes]
+        return table.extended({"map_id": str, "class_id": str}, ids * len(self.zones))
 
     def by_zone(self) -> Table:
         """A row for each zone, with its commonest class of decay and its `sums`."""
@@ -158,12 +187,14 @@ class Quantities:
             "percent": np.where(self.has_sound, self.percent_once @ self._is_decay, np.nan),
             "crack_m": np.fmax.reduce(figures["crack_m"], axis=1),  # one class at most has any
         }
+        if "joint_m" in figures:
+            sums["joint_m"] = np.fmax.reduce(figures["joint_m"], axis=1)
         if "category" in figures:
             linear, progressive = damage_indices(self.percent_once / 100, figures["category"][0])
             sums["index_lin"] = linear
             sums["index_prog"] = progressive
         if "cost" in figures:
-            sums["cost"] = np.nansum(figures["cost"], axis=1)
+            sums["cost"] = np.nansum(figures["cost"], axis=1).round(2)
         return sums
 
     @property
@@ -184,6 +215,21 @@ class Quantities:
         return np.array([entry.decay for entry in self.classes])
 
 
+def class_id(entry: MapClass) -> str:
+    """What tells a class from the others of its wall, whatever it is called in any language."""
+    return entry.id or f"c{entry.code}"
+
+
+def _lines_by_class(survey: Survey) -> dict[MapClass, Sequence[Line]]:
+    """The cracks, if any were looked for, and the joints to repoint, if there are any."""
+    lines = {}
+    if survey.cracks is not None:
+        lines[crack_class(survey.legend) or _class_of_lines()] = survey.cracks
+    if survey.repointing:
+        lines[REPOINTING] = survey.repointing
+    return lines
+
+
 def _class_of_lines() -> MapClass:
     """The class for the metres of crack lines, where the map has none. It has no pixels."""
     return replace(Legend.of_detector("crack").decay[0], code=NOT_SURVEYED)
@@ -191,6 +237,11 @@ def _class_of_lines() -> MapClass:
 
 def _number_distinct(names: Sequence[str]) -> dict[str, int]:
     return {name: index for index, name in enumerate(dict.fromkeys(names))}
+
+
+def _class_with_id(wanted: str, legend: Legend) -> MapClass:
+    known = (_class_of_lines(), REPOINTING, *legend)
+    return {class_id(entry): entry for entry in known}.get(wanted, NO_CLASS)
 
 
 def _class_called(name: str, legend: Legend) -> MapClass:
@@ -212,39 +263,69 @@ def require_scale_for(prices: Sized, grid: Grid) -> None:
         )
 
 
-def _check_prices_by_length(prices: Mapping[MapClass, Price], crack: MapClass | None) -> None:
-    """`crack` is the class that has metres, if there are lines."""
-    for entry, price in prices.items():
-        if price.amount and price.unit.measure is Measure.LENGTH and entry != crack:
-            raise UnusableInput(
-                tr(
-                    "“{name}” is priced by length, "
-                    "which needs the class crack and its crack lines.",
-                    name=entry.name,
-                )
-            )
+def _with_open_rates(
+    treatments: Mapping[MapClass, Sequence[Treatment]],
+    classes: Sequence[MapClass],
+    with_lines: Collection[MapClass],
+) -> dict[MapClass, tuple[Treatment, ...]]:
+    """Any decay that has no treatment gets one without a name or a rate, in m or m²."""
+    completed = {}
+    for entry in classes:
+        if entry in treatments:
+            completed[entry] = tuple(treatments[entry])
+        elif entry in with_lines:
+            completed[entry] = (Treatment(None, METRE),)
+        elif entry.decay:
+            completed[entry] = (Treatment(None, SQUARE_METRE),)
+    return completed
+
+
+def _figures_by_class(
+    figures: Mapping[str, np.ndarray], classes: Sequence[MapClass]
+) -> dict[MapClass, dict[Measure, np.ndarray]]:
+    return {
+        entry: {
+            Measure.AREA: figures["area_m2"][:, column],
+            Measure.COUNT: figures["patches"][:, column],
+            Measure.LENGTH: figures["joint_m" if entry == REPOINTING else "crack_m"][:, column],
+        }
+        for column, entry in enumerate(classes)
+    }
 
 
 def _find_costs(
-    figures: Mapping[str, np.ndarray],
-    classes: Sequence[MapClass],
-    prices: Mapping[MapClass, Price],
-    job: Job,
+    items: Sequence[Item], classes: Sequence[MapClass], zones: Zones, overlap: bool
 ) -> np.ndarray:
-    costs = np.full(figures["area_m2"].shape, np.nan)
-    for entry, price in prices.items():
+    """Zones x classes, in whole cents. The last zone is the wall, which the others share out."""
+    cents = np.zeros((len(zones.names), len(classes)), np.int64)
+    for item in items:
+        column = classes.index(item.entry)
+        amount = to_cents(item.amount or Decimal(0))
+        in_zones = item.by_zone[:-1]
+        on_wall = item.by_zone[-1]
+        if not on_wall:
+            continue
+        cents[-1, column] += amount
+        if overlap:
+            cents[:-1, column] += np.round(amount * (in_zones / on_wall)).astype(np.int64)
+        else:
+            cents[:-1, column] += share_out(amount, in_zones)
+    priced = {item.entry for item in items}
+    return np.where([entry in priced for entry in classes], cents / CENTS, np.nan)
+
+
+def _log_prices(items: Sequence[Item], job: Job) -> None:
+    for item in items:
+        treatment = item.treatment
+        parts = [item.entry.label, treatment.name, treatment.band_label]
         job.info(
             tr(
-                "Price of {name}: {amount:g} per {unit}.",
-                name=entry.name,
-                amount=price.amount,
-                unit=price.unit.label,
+                "Price of {name}: {amount:.10g} per {unit}.",
+                name=", ".join(filter(None, parts)),
+                amount=float(treatment.rate or 0),
+                unit=treatment.unit.label,
             )
         )
-        column = classes.index(entry)
-        quantity = figures[PRICED_FIGURES[price.unit.measure]][:, column] / price.unit.size
-        costs[:, column] = price.amount * quantity
-    return costs
 
 
 def _table(labels: dict[str, np.ndarray], figures: dict[str, np.ndarray]) -> Table:

@@ -18,7 +18,13 @@ Rows = Sequence[Sequence[str]]
 
 SEPARATORS = ",;\t|"
 DASHES = ("-", "–", "—")
-READ_KINDS = (Kind.CLASS, Kind.CATEGORY, Kind.PRICE, Kind.UNIT)
+READ_KINDS = (Kind.CLASS, Kind.CATEGORY, Kind.PRICE, Kind.UNIT, Kind.SEVERITY, Kind.SIZE)
+TEXT_KINDS = (
+    Kind.UNKNOWN,
+    Kind.TREATMENT,
+    Kind.CURRENCY,
+    Kind.SIZE,
+)  # in which a bare number is odd
 MOST_TITLE_ROWS = 100  # headings are not looked for further down
 AMOUNT = re.compile(r"[^\w]*([A-Z]{3} ?)?\d[\d\s.,'’]*([^\d\s]+.{0,8})?")  # "€ 12,50", "9 EUR/m2"
 CENTS = re.compile(r"\d+\s*([^\w\s].*|EUR)?")
@@ -80,13 +86,18 @@ class RateTable:
         return [index for index, rank in ranks.items() if rank == best]
 
     def unread_columns(self) -> list[int]:
-        """The indexes of all other columns."""
+        """The indexes of the columns that give no class, band or figure."""
         read = {index for kind in READ_KINDS for index in self.columns(kind)}
         return [index for index in range(len(self.headings)) if index not in read]
 
     def cell(self, row: Sequence[str], kind: Kind) -> str:
         """A row's text in the first column of one kind; empty if there is none."""
         columns = self.columns(kind)
+        return row[columns[0]] if columns else ""
+
+    def description(self, row: Sequence[str]) -> str:
+        """A row's text in a column of descriptions, unless that column names the classes."""
+        columns = [n for n in self.unread_columns() if self.headings[n].is_description]
         return row[columns[0]] if columns else ""
 
     def body(self) -> Iterator[tuple[int, list[str]]]:
@@ -116,7 +127,7 @@ class RateTable:
             return
         for index in self.unread_columns():
             heading = self.headings[index]
-            if heading.kind in (Kind.NUMBERING, Kind.QUANTITY):
+            if heading.kind in (Kind.NUMBERING, Kind.CODE, Kind.QUANTITY):
                 continue
             if any(AMOUNT.fullmatch(row[index]) for _, row in self.body()):
                 raise UnusableInput(
@@ -174,7 +185,11 @@ def read_csv(path: Path, encoding: str = "utf-8-sig") -> Rows:
 
 def _refuse_split_prices(table: RateTable) -> None:
     """A comma in "1,250" pushes the cells on by one, and an empty column of notes hides that."""
-    text_columns = [n for n in table.unread_columns() if table.headings[n].kind is Kind.UNKNOWN]
+    text_columns = [
+        index
+        for index, heading in enumerate(table.headings)
+        if heading.kind in TEXT_KINDS and not heading.limit
+    ]
     for number, row in table.body():
         for index in table.columns(Kind.PRICE):
             has_overflow = any(CENTS.fullmatch(row[n]) for n in text_columns if n > index)

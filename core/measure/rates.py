@@ -1,52 +1,44 @@
-"""The user's damage categories and unit prices."""
+"""The user's damage categories, treatments and unit prices."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from ..base.errors import UnusableInput, format_list
 from ..base.messages import tr, translatable
 from ..base.tables import parse_number
 from ..legend.legend import OWN_NAMES, MapClass
-from ..legend.vocabulary import closest_names, term_id
-from ..legend.words import Words, name_key
-from .headings import Heading, Kind
+from ..legend.vocabulary import closest_names
+from ..legend.words import name_key, plain_text
+from .headings import Kind
 from .rate_table import RateTable, Rows, read_csv
-from .units import CURRENCY, SQUARE_METRE, Measure, Unit, mentioned_units, parse_unit, price_words
+from .repointing import REPOINTING, names_joints
+from .treatment_reading import TreatmentReader
+from .treatments import Treatment
+from .units import Measure
 
-__all__ = ["Price", "Rates", "read_csv"]
+__all__ = ["Rates", "read_csv"]
 
 Value = TypeVar("Value")
+Treatments = tuple[Treatment, ...]
 
 CATEGORIES = range(6)
-# As in "EUR 1 250,50", "900,-" and "9 €/dm²".
-PRICE_CELL = re.compile(
-    r"""
-    (?P<before> [^\d.,+-]* | [Ff]r\.\s* )
-    (?P<number> [-+]? [.,]? \d ([\d\s.,'’]*\d)? ([eE][-+]?\d+)? ) ([.,][-–—]*)?
-    (?P<after> .* )
-    """,
-    re.VERBOSE | re.DOTALL,
-)
-MAYBE_CANADIAN_DOLLARS = re.compile(r"(?!.*(€|EUR)).*\bCAD\b.*")  # or Italian for "each"
-
-
-class Price(NamedTuple):
-    """An amount of money for one unit."""
-
-    amount: float
-    unit: Unit
+LONGEST_ENDING = 2  # letters that a plural adds
 
 
 @dataclass(frozen=True)
 class Rates:
-    """By the `name_key` of a class as the table names it. Without a table, both are empty."""
+    """By the `name_key` of a class as the table names it. Without a table, all are empty.
+
+    A list for a tender has `treatments` whose rates are all left open. `currency` is the one that
+    the table names, if any.
+    """
 
     categories: dict[str, int] = field(default_factory=dict)
-    prices: dict[str, Price] = field(default_factory=dict)
+    treatments: dict[str, Treatments] = field(default_factory=dict)
+    currency: str = ""
 
     @classmethod
     def of(cls, rows: Rows, source: str) -> Rates:
@@ -60,28 +52,52 @@ class Rates:
                 )
             )
         table.check_columns()
-        price_reader = _PriceReader(table)
-        rates = cls()
+        reader = TreatmentReader(table)
+        rates = cls(currency=reader.prices.currency())
         for number, row in table.body():
             where = tr("row {number} of “{source}”", number=number, source=source)
             category = _read_category(table.cell(row, Kind.CATEGORY), where)
-            price = price_reader.read(row, where)
-            if category is not None or price is not None:
-                rates._add(table.cell(row, Kind.CLASS), category, price, where)
-        if not rates.categories and not rates.prices:
+            treatment = reader.read(row, where)
+            if category is not None or treatment is not None:
+                rates._add(table.cell(row, Kind.CLASS), category, treatment, where)
+        if not rates.categories and not rates.treatments:
             raise UnusableInput(tr("“{source}” holds no category and no price.", source=source))
         return rates
 
-    def _add(self, name: str, category: int | None, price: Price | None, where: str) -> None:
+    def _add(
+        self, name: str, category: int | None, treatment: Treatment | None, where: str
+    ) -> None:
         key = name_key(name)
         if not key:
             raise UnusableInput(tr("The class in {where} is missing.", where=where))
-        if key in self.categories or key in self.prices:
-            raise UnusableInput(tr("The class in {where} is listed twice.", where=where))
-        if category is not None:
-            self.categories[key] = category
-        if price is not None:
-            self.prices[key] = price
+        if treatment is not None:
+            earlier = self.treatments.get(key, ())
+            if any(treatment.clashes_with(other) for other in earlier):
+                raise UnusableInput(
+                    tr(
+                        "The class in {where} is listed twice: give each of its rows another "
+                        "treatment, or bands of severity or size that do not overlap.",
+                        where=where,
+                    )
+                )
+            self.treatments[key] = (*earlier, treatment)
+        if category is not None and self.categories.setdefault(key, category) != category:
+            raise UnusableInput(
+                tr(
+                    "The class in {where} is listed twice, with two categories: keep one. "
+                    "For prices by severity, use a column “severity”.",
+                    where=where,
+                )
+            )
+
+    @property
+    def prices(self) -> dict[str, Treatments]:
+        """The treatments of the classes that have any rate."""
+        return {
+            key: treatments
+            for key, treatments in self.treatments.items()
+            if any(treatment.rate is not None for treatment in treatments)
+        }
 
     def categories_of(self, classes: Sequence[MapClass]) -> dict[MapClass, int]:
         """The category of each class that has one. If any has, all decay must."""
@@ -89,20 +105,72 @@ class Rates:
             "The table gives no category for “{missing}”, only for {given}: "
             "add it, with 0 if that is meant."
         )
-        return _match_rows(self.categories, classes, lacking)
+        matched = _match_rows(self.categories, [each for each in classes if each != REPOINTING])
+        if self.categories:
+            _require_all_decay(classes, matched, self.categories, lacking)
+        return matched
 
-    def prices_of(self, classes: Sequence[MapClass]) -> dict[MapClass, Price]:
-        """The price of each class that has one. If any has, all decay must."""
+    def treatments_of(self, classes: Sequence[MapClass]) -> dict[MapClass, Treatments]:
+        """The treatments of each class that has any. If any has a rate, all must have theirs."""
+        of_classes, of_joints = self._split_off_joints()
+        matched = _match_rows(of_classes, [each for each in classes if each != REPOINTING])
+        own_keys = {name_key(entry.stored_name) for entry in classes}
+        for entry in matched:
+            for key in of_classes:
+                if key not in own_keys and _is_respelt(key, entry):
+                    groups = {each.group for each in matched[entry]} | {""}
+                    matched[entry] += tuple(
+                        row for row in of_classes[key] if row.group not in groups
+                    )
+        if REPOINTING in classes and of_joints:
+            matched[REPOINTING] = of_joints
+        if self.prices:
+            self._require_rates(classes, matched)
+        return matched
+
+    def _split_off_joints(self) -> tuple[dict[str, Treatments], Treatments]:
+        """A joint that is priced by length is one to repoint, and not the class of that name."""
+        of_classes: dict[str, Treatments] = {}
+        of_joints = []
+        for key, treatments in self.treatments.items():
+            for treatment in treatments:
+                if names_joints(key) and treatment.unit.measure is Measure.LENGTH:
+                    of_joints.append(treatment)
+                else:
+                    of_classes[key] = (*of_classes.get(key, ()), treatment)
+        return of_classes, tuple(of_joints)
+
+    def _require_rates(
+        self, classes: Sequence[MapClass], matched: dict[MapClass, Treatments]
+    ) -> None:
         lacking = translatable(
             "The table gives no price for “{missing}”, only for {given}: "
             "add it, with 0 if that is meant."
         )
-        return _match_rows(self.prices, classes, lacking)
+        for entry, treatments in list(matched.items()):
+            unpriced = [treatment for treatment in treatments if treatment.rate is None]
+            if len(unpriced) == len(treatments):
+                del matched[entry]
+            elif unpriced:
+                raise UnusableInput(
+                    tr(
+                        "The treatment “{treatment}” of “{name}” has no price: "
+                        "add it, with 0 if that is meant.",
+                        treatment=f"{unpriced[0].name} {unpriced[0].band_label}".strip(),
+                        name=entry.label,
+                    )
+                )
+        _require_all_decay(classes, matched, self.prices, lacking)
+        if REPOINTING in classes and REPOINTING not in matched:
+            raise UnusableInput(
+                tr(
+                    "Joints are marked for repointing, but the table gives them no price: "
+                    "add a row for the class “repointing”, with the unit m."
+                )
+            )
 
 
-def _match_rows(
-    given: Mapping[str, Value], classes: Sequence[MapClass], lacking: str
-) -> dict[MapClass, Value]:
+def _match_rows(given: Mapping[str, Value], classes: Sequence[MapClass]) -> dict[MapClass, Value]:
     """Decay takes the row of its term in any language; other classes only one of their own name."""
     own_keys = {name_key(entry.stored_name) for entry in classes}
     has_moss = any(entry.term_id == "moss" for entry in classes)
@@ -127,10 +195,26 @@ def _match_rows(
                 )
             if closest:
                 matched[entry] = given[closest[0]]
-    missing = [entry.name for entry in classes if entry.decay and entry not in matched]
-    if given and missing:  # a total that left a class out would look right and be wrong
-        raise UnusableInput(tr(lacking, missing=format_list(missing), given=format_list(given)))
     return matched
+
+
+def _is_respelt(key: str, entry: MapClass) -> bool:
+    """Whether a row's class differs only by an ending or an accent, as "crusts" from "crust".
+
+    Its treatment then belongs to the class too, and must not be lost to a row spelt exactly.
+    """
+    shorter, longer = sorted(map(plain_text, (key, entry.stored_name)), key=len)
+    is_alike = longer.startswith(shorter[:-1]) and len(longer) - len(shorter) <= LONGEST_ENDING
+    return is_alike and bool(closest_names(key, [entry.stored_name], broadly=False))
+
+
+def _require_all_decay(
+    classes: Sequence[MapClass], matched: Collection[MapClass], given: Iterable[str], lacking: str
+) -> None:
+    """A total that left a class out would look right and be wrong."""
+    missing = [entry.label for entry in classes if entry.decay and entry not in matched]
+    if missing:
+        raise UnusableInput(tr(lacking, missing=format_list(missing), given=format_list(given)))
 
 
 def _read_category(text: str, where: str) -> int | None:
@@ -146,125 +230,3 @@ def _read_category(text: str, where: str) -> int | None:
             )
         )
     return int(category)
-
-
-class _PriceReader:
-    """Reads a row's price, with the unit from its heading, its column of units or its own cell."""
-
-    def __init__(self, table: RateTable) -> None:
-        self._table = table
-        self._columns = table.columns(Kind.PRICE)
-        self._other_unit = self._find_other_unit()
-
-    def read(self, row: Sequence[str], where: str) -> Price | None:
-        """None for a row without a price. There may be a column for each unit."""
-        filled = [index for index in self._columns if row[index]]
-        if not filled:
-            return None
-        if len(filled) > 1:
-            raise self._table.alike_columns(filled)
-        heading = self._table.headings[filled[0]]
-        amount, unit_in_cell = _split_price(row[filled[0]], where)
-
-        units = set()
-        for text in (unit_in_cell, self._table.cell(row, Kind.UNIT)):
-            if text:
-                units.add(_require_unit(price_words(text), text, where))
-        if heading.unit_words and not (heading.is_vague and units):
-            units.add(_require_unit(heading.unit_words, heading.text, where))
-        for text in (heading.text, unit_in_cell):
-            if MAYBE_CANADIAN_DOLLARS.fullmatch(text):
-                raise _unusable_unit(text, where)
-        if len(units) > 1:
-            raise UnusableInput(
-                tr(
-                    "The price in {where} is given two units ({units}): keep one.",
-                    where=where,
-                    units=format_list(sorted(unit.label for unit in units)),
-                )
-            )
-        if not units and amount:
-            self._check_square_metres_meant(row, heading, where)
-        return Price(amount, units.pop() if units else SQUARE_METRE)
-
-    def _check_square_metres_meant(self, row: Sequence[str], heading: Heading, where: str) -> None:
-        """A price without a unit is per m², provided that nothing in the table says otherwise."""
-        name = self._table.cell(row, Kind.CLASS)
-        remarks = [row[index] for index in self._table.unread_columns()]
-        hint = _first_with_other_unit([*remarks, name]) or self._other_unit
-        if hint:
-            raise UnusableInput(
-                tr(
-                    "The price in {where} has no unit, but “{text}” seems to give a unit: "
-                    "state it for each price, in a column “unit”.",
-                    where=where,
-                    text=hint,
-                )
-            )
-        if heading.is_vague:
-            raise UnusableInput(
-                tr("Say which unit the price in {where} is for, in a column “unit”.", where=where)
-            )
-        if term_id(name) == "crack":
-            raise UnusableInput(
-                tr(
-                    "Say whether cracks are priced per m or per m2, in a column “unit” in {where}.",
-                    where=where,
-                )
-            )
-
-    def _find_other_unit(self) -> str | None:
-        """A title, note or heading that gives a unit for the whole table, other than m²."""
-        table = self._table
-        texts = [cell for row in table.rows[: table.heading_row] for cell in row]
-        for heading in table.headings:
-            if heading.kind in (Kind.QUANTITY, Kind.UNKNOWN) and len(heading.text) > 1:
-                texts.append(heading.text)
-        for _, row in table.body():
-            unit_text = table.cell(row, Kind.UNIT)
-            unit = parse_unit(price_words(unit_text))
-            if not any(row[index] for index in self._columns):
-                texts += [row[index] for index in table.unread_columns()]
-                texts.append(table.cell(row, Kind.CLASS))
-            elif unit and unit.measure is Measure.AREA:  # its cell may be merged with those below
-                texts.append(unit_text)
-        return _first_with_other_unit(texts)
-
-
-def _first_with_other_unit(texts: Sequence[str]) -> str | None:
-    return next((text for text in texts if mentioned_units(text) - {SQUARE_METRE}), None)
-
-
-def _split_price(text: str, where: str) -> tuple[float, str]:
-    """A price cell's amount, and the rest of it if that is more than a currency."""
-    cell = PRICE_CELL.fullmatch(text)
-    if (
-        cell is None
-        or set(price_words(cell["before"])) - {CURRENCY}  # as in "about 10"
-        or re.match(r"[^\w/]*\d", cell["after"])  # as in "10-12"
-    ):
-        raise UnusableInput(tr("“{text}” in {where} is not a number.", text=text, where=where))
-    amount = parse_number(cell["number"], where)
-    if not 0 <= amount < float("inf") or re.search("[(−–]", cell["before"]):
-        raise UnusableInput(tr("The price in {where} must not be negative.", where=where))
-    rest = cell["after"].strip()
-    is_only_money = set(price_words(rest)) <= {CURRENCY} and "%" not in rest
-    return amount, "" if is_only_money else rest
-
-
-def _require_unit(words: Words, text: str, where: str) -> Unit:
-    unit = parse_unit(words)
-    if unit is None or unit.measure is Measure.OTHER:
-        raise _unusable_unit(text, where)
-    return unit
-
-
-def _unusable_unit(text: str, where: str) -> UnusableInput:
-    return UnusableInput(
-        tr(
-            "“{text}” does not give the price in {where} a unit that can be measured on a map: "
-            "use m2, dm2, cm2, m (for cracks) or patch.",
-            text=text,
-            where=where,
-        )
-    )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cache
 
-from ..base.messages import tr
+from ..base.messages import tr, translatable
 from ..legend.words import Words, split_words
 
 
@@ -15,14 +15,15 @@ class Measure(Enum):
     """What a price is multiplied by."""
 
     AREA = "area"  # in m²
-    LENGTH = "length"  # in m of crack lines
+    LENGTH = "length"  # in m of crack lines, or of joints to repoint
     COUNT = "count"  # in patches
+    STONE = "stone"  # in stones that show the class
     OTHER = "other"  # hours, weights, lump sums: known as units, but not to be had from a map
 
 
 @dataclass(frozen=True)
 class Unit:
-    """`size` is in m², m or patches. `symbol` is the same in every language."""
+    """`size` is in m², m, patches or stones. `symbol` is the same in every language."""
 
     measure: Measure
     size: float
@@ -31,10 +32,19 @@ class Unit:
     @property
     def label(self) -> str:
         """The unit for the user."""
-        return self.symbol or tr("patch")
+        if self.measure not in COUNTED:
+            return self.symbol
+        return f"{self.symbol} {tr(COUNTED[self.measure])}".strip()
+
+    @property
+    def id(self) -> str:
+        """The unit for a table that is read again: "m2", "m", "patch" or "stone"."""
+        return f"{self.symbol.replace('²', '2')} {COUNTED.get(self.measure, '')}".strip()
 
 
 SQUARE_METRE = Unit(Measure.AREA, 1, "m²")
+METRE = Unit(Measure.LENGTH, 1, "m")
+COUNTED = {Measure.COUNT: translatable("patch"), Measure.STONE: translatable("stone")}
 
 # For each unit of length: its size in metres, and its names.
 LENGTHS = {
@@ -59,6 +69,10 @@ PIECES = (
     "patch patches each ea piece pc pcs item no nr n number cad cadauno cadauna pz pezzo pezzi "
     "numero num pce u stk st stck stuck ud uds un pza pieza unit unita unite unidad unidades"
 )
+STONES = (
+    "stone block brick pietra pietre concio conci blocco blocchi mattone mattoni pierre bloc "
+    "brique stein steine werkstein quader ziegel piedra sillar sillares bloque ladrillo"
+)
 OTHER_UNITS = (
     "h hr hour ora ore heure std stunde hora day giorno jour dia kg t l litre m3 mc cbm dm3 cm3 "
     "lumpsum ls corpo forfait fft ens pauschal psch pa partidaalzada"
@@ -68,6 +82,7 @@ EVERYDAY_WORDS = set(split_words("patch patches item no nr n number numero num u
 EVERYDAY_WORDS |= set(split_words("ore day dia jour giorno corpo unit unita unite unidad stuck"))
 
 PER_WORDS = set(split_words("per al a il la le au du par pro je por el de di in en"))
+PLAIN_PER_WORDS = set(split_words("per par pro je por"))  # "in stone" gives no unit
 CURRENCY = "eur"
 CURRENCIES = set(split_words("eur euro euros chf fr sfr usd gbp aud mxn sek nok dkk pln czk inr"))
 
@@ -93,14 +108,15 @@ def parse_unit(words: Words) -> Unit | None:
     unit = _units().get(_spelling(words[1:]))
     if unit is None or multiple <= 1:
         return unit if multiple else None
-    return Unit(unit.measure, multiple * unit.size, f"{multiple} {unit.label}")
+    return Unit(unit.measure, multiple * unit.size, f"{multiple} {unit.symbol}".strip())
 
 
 def mentioned_units(text: str) -> set[Unit]:
     """The units that a cell which is not meant for one gives: alone, or after "per" or a slash."""
     words = price_words(text.replace("/", " per "))
     alone = parse_unit(words)
-    if alone and not words[0].isdigit():  # "3 m" is a quantity
+    is_material = alone and alone.measure is Measure.STONE and words[0] not in PLAIN_PER_WORDS
+    if alone and not is_material and not words[0].isdigit():  # "3 m" is a quantity
         return {alone}
 
     found = set()
@@ -108,6 +124,8 @@ def mentioned_units(text: str) -> set[Unit]:
         follows_per = words[start - 1] in PER_WORDS or words[start - 1] == CURRENCY
         if word not in EVERYDAY_WORDS and word not in PER_WORDS:
             unit = _longest_unit(words[start : start + 3])
+            if unit and unit.measure is Measure.STONE:
+                follows_per = words[start - 1] in PLAIN_PER_WORDS
             if unit and (follows_per or (unit.measure is Measure.AREA and not word.isdigit())):
                 found.add(unit)
     return found
@@ -145,5 +163,6 @@ def _units() -> dict[str, Unit]:
     add("lf", units["ft"])
     add("sqin in2", units["sqinch"])
     add(PIECES, Unit(Measure.COUNT, 1, ""))
+    add(STONES, Unit(Measure.STONE, 1, ""))
     add(OTHER_UNITS, Unit(Measure.OTHER, 1, "?"))
     return units

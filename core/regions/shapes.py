@@ -17,7 +17,7 @@ from ..base.tables import parse_number
 
 # A line may be this much longer than its detector said, through rounding and reprojection.
 LENGTH_TOLERANCE_PX = 2
-LINE_DETAILS = ("crack", "max_mm", "mean_px", "direction")  # fields that are only passed on
+LINE_DETAILS = ("crack", "max_mm", "mean_px", "direction", "severity")  # fields that are passed on
 
 
 @dataclass(frozen=True)

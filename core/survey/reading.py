@@ -34,6 +34,7 @@ from .file import (
 from .geopackage import Row
 from .hand_work import HandWork, geometry_of, text_of
 from .lines import clip_lines, crack_class, names_cracks
+from .severities import severity_reader
 from .spots import read_sample
 from .survey import Cover, Survey, completed_cover
 
@@ -123,6 +124,9 @@ def _read(work: HandWork, job: Job) -> Survey:
         photo=work.file.path.parent / about.photo if about.photo else None,
         elevation=about.elevation,
         path=work.file.path,
+        severities=severity_reader(
+            patches, classes.correction_codes, work.layers[DECAY].by_hand, grid
+        ),
     )
 
 

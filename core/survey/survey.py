@@ -54,6 +54,9 @@ class Survey:
     class_map: ClassMap | None = None
     spots: SpotSample | None = None
     path: Path | None = None  # of the survey file that it was read from
+    # For the code of a class, ordered runs with the severity that the user has given as value.
+    severities: Callable[[int], Runs] | None = None
+    repointing: Sequence[Line] = ()  # the joints that are marked for it
 
 
 def cover_of_codes(codes: np.ndarray, top: int) -> dict[int, Runs]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ..base.errors import UnusableInput
@@ -141,6 +142,29 @@ def with_crack_lines(survey: Survey, lines: Sequence[Line] | None, job: Job) -> 
             )
         )
     return survey_of_map(survey.class_map, lines, job)
+
+
+def distinct_surveys(
+    surveys: Sequence[Survey], lines_for: Callable[[Grid], Sequence[Line] | None] | None, job: Job
+) -> list[Survey]:
+    """Each file once, so that two layers of one survey do not count it twice.
+
+    `lines_for` gives crack lines on a grid, if there are any. They can go with one wall only.
+    """
+    by_file: dict[Path, Survey] = {}
+    for survey in surveys:
+        path = survey.class_map.file.path if survey.class_map else survey.path
+        by_file.setdefault(Path(path or survey.name).resolve(), survey)
+    distinct = list(by_file.values())
+    if not distinct:
+        raise UnusableInput(tr("Choose at least one survey or class map."))
+    if lines_for is None:
+        return distinct
+    if len(distinct) > 1:
+        raise UnusableInput(
+            tr("Crack lines can go with one class map only: make a survey of each wall instead.")
+        )
+    return [with_crack_lines(distinct[0], lines_for(distinct[0].grid), job)]
 
 
 def crack_lines_in(table: Table) -> list[Line]:

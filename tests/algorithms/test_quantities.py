@@ -85,8 +85,8 @@ def test_indices_and_costs_from_a_table_as_people_type_it(tmp_path, class_map, h
     assert (zones["left"]["index_lin"], zones["left"]["index_prog"]) == pytest.approx(
         (1, 2.236), abs=1e-3
     )
-    assert rows["left", "lacuna"]["cost"] == pytest.approx(10.004)
-    assert zones["left"]["cost"] + zones["right"]["cost"] == pytest.approx(10.004 + 5.6)
+    assert rows["left", "lacuna"]["cost"] == pytest.approx(10.00)
+    assert zones["left"]["cost"] + zones["right"]["cost"] == pytest.approx(10.00 + 5.6)
 
 
 @pytest.mark.parametrize(
