@@ -33,7 +33,7 @@ from ..core.base.messages import tr
 from ..core.legend.crack_widths import BANDS
 from ..core.legend.legend import MapClass
 from ..core.legend.roles import Role
-from ..core.legend.vocabulary import DASH_MM, GAP_MM, Hatch
+from ..core.legend.vocabulary import DASH_MM, GAP_MM, Hatch, names_by_label
 
 Style = Callable[[Any], None]
 
@@ -83,7 +83,7 @@ def class_map(classes: Sequence[MapClass]) -> Style:
         entries = []
         for entry in classes:
             colour = screen_colour(entry, OVERLAY_ALPHA if entry.is_shown else 0)
-            entries.append(QgsPalettedRasterRenderer.Class(entry.code, colour, entry.name))
+            entries.append(QgsPalettedRasterRenderer.Class(entry.code, colour, entry.label))
         layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), 1, entries))
 
     return apply
@@ -168,7 +168,7 @@ def hatched(classes: Sequence[MapClass], tint_alpha: int = 0) -> Style:
 
     def apply(layer: QgsVectorLayer) -> None:
         categories = [
-            QgsRendererCategory(entry.name, screen_symbol(entry, tint_alpha), entry.name)
+            QgsRendererCategory(entry.name, screen_symbol(entry, tint_alpha), entry.label)
             for entry in classes
         ]
         layer.setRenderer(QgsCategorizedSymbolRenderer("class", categories))
@@ -181,7 +181,7 @@ def training_form(classes: Sequence[MapClass]) -> Style:
 
     def apply(layer: QgsVectorLayer) -> None:
         hatched(classes, EXAMPLE_ALPHA)(layer)
-        class_field = offer(layer, "class", {entry.name: entry.name for entry in classes})
+        class_field = offer(layer, "class", names_by_label([entry.name for entry in classes]))
         roles = {role.label: role.value for role in Role}
         offer(layer, "role", {tr("by its name"): NULL_IN_VALUE_MAP, **roles})
         form = layer.editFormConfig()

@@ -20,6 +20,7 @@ from ..core.base.job import Job
 from ..core.base.messages import tr, translatable
 from ..core.legend.crack_widths import BANDS, LIMITS_MM, LINE_COLUMNS
 from ..core.legend.roles import Role
+from ..core.legend.vocabulary import names_by_label
 from ..core.survey.classes import other_decay_names
 from ..core.survey.file import (
     CRACKS,
@@ -122,7 +123,7 @@ def _style_decay(layer: QgsVectorLayer, about: About) -> None:
 
     names = [entry.name for entry in (*legend.decay, *legend.with_role(Role.SOUND))]
     names += other_decay_names(legend)
-    class_field = styles.offer(layer, "class", {name: name for name in names})
+    class_field = styles.offer(layer, "class", names_by_label(names))
     layer.setFieldConstraint(class_field, QgsFieldConstraints.Constraint.ConstraintNotNull)
     form = layer.editFormConfig()
     form.setReuseLastValue(class_field, True)

@@ -6,7 +6,8 @@ import numpy as np
 
 from ..base.errors import UnusableInput
 from ..base.job import Job
-from ..base.messages import tr
+from ..base.languages import format_number
+from ..base.messages import tr, tr_plural
 from ..base.windows import Window
 from ..features.view import core_window
 from ..maps.writing import Classifier
@@ -29,9 +30,10 @@ def check_fits(model: Model, photo: Orthophoto, job: Job) -> None:
     given = Imagery.of(photo)
     if trained.bands != given.bands:
         raise UnusableInput(
-            tr(
-                "The model was trained on {trained} band(s), but “{name}” has {given}.",
-                trained=trained.bands,
+            tr_plural(
+                "The model was trained on {count} band, but “{name}” has {given}.",
+                "The model was trained on {count} bands, but “{name}” has {given}.",
+                trained.bands,
                 name=photo.name,
                 given=given.bands,
             )
@@ -99,7 +101,7 @@ def in_trained_light(model: Model, photo: Orthophoto, job: Job) -> Orthophoto:
     if gains is None:
         job.info(tr("Light: the photo is taken as it is."))
         return photo
-    factors = ", ".join(f"{gain:.2f}" for gain in gains)
+    factors = "; ".join(format_number(gain, 2) for gain in gains)
     job.info(tr("Light: the colour bands are multiplied by {factors}.", factors=factors))
     return RelitPhoto(photo, gains)
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..base.errors import UnusableInput, format_list
 from ..base.grid import Grid
 from ..base.job import Job
-from ..base.messages import tr
+from ..base.messages import tr, tr_plural
 from ..base.windows import Window, cluster_pixels
 from ..features.colour import pick_pixels
 from ..legend.legend import Legend
@@ -195,12 +195,14 @@ def _log_classes(legend: Legend, samples: Samples, job: Job) -> None:
         own = samples.code == entry.code
         red, green, blue = 255 * samples.rgb[own].mean(0, dtype=float)
         job.info(
-            tr(
-                "Examples of {name}: {pixels:,} pixels in {polygons} polygon(s), "
+            tr_plural(
+                "Examples of {name}: {pixels:,} pixels in {count} polygon, "
                 "mean colour RGB {red:.0f}, {green:.0f}, {blue:.0f}.",
-                name=entry.name,
+                "Examples of {name}: {pixels:,} pixels in {count} polygons, "
+                "mean colour RGB {red:.0f}, {green:.0f}, {blue:.0f}.",
+                len(np.unique(samples.polygon[own])),
+                name=entry.label,
                 pixels=own.sum(),
-                polygons=len(np.unique(samples.polygon[own])),
                 red=red,
                 green=green,
                 blue=blue,
@@ -210,7 +212,7 @@ def _log_classes(legend: Legend, samples: Samples, job: Job) -> None:
 
 def _require_every_class(legend: Legend, codes: np.ndarray) -> None:
     present = set(np.unique(codes).tolist())
-    empty = [entry.name for entry in legend if entry.code not in present]
+    empty = [entry.label for entry in legend if entry.code not in present]
     if empty:
         raise UnusableInput(
             tr(

@@ -104,9 +104,9 @@ def _resolve_denied_decay(ids: Sequence[str | None]) -> list[str | None]:
 
 
 def parse_role(text: str, class_name: str) -> Role:
-    """The role that a role field states: as its id, its label, or a usual word in any language."""
+    """The role that a role field states: as its id, or a label or usual word in any language."""
     for role in Role:
-        if name_key(text) in (role.value, name_key(role.label)):
+        if name_key(text) in (role.value, *map(name_key, role.all_labels)):
             return role
     ids = tuple(found for found in phrase_ids(text) if found != NEUTRAL)
     if ids in ROLE_PHRASES:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from enum import Enum
 
+from ..base.catalogues import catalogue
+from ..base.languages import CONVENTIONS
 from ..base.messages import tr, translatable
 
 
@@ -18,6 +20,12 @@ class Role(str, Enum):
     def label(self) -> str:
         """The role in the user's language."""
         return tr(_LABELS[self])
+
+    @property
+    def all_labels(self) -> list[str]:
+        """The role in every language, as a layer may have been filled in under any."""
+        english = _LABELS[self]
+        return [catalogue(each.code).get(english, english) for each in CONVENTIONS.values()]
 
 
 _LABELS = {

@@ -141,6 +141,12 @@ def translate_name(name: str) -> str:
     return translated[0].upper() + translated[1:] if name[0].isupper() else translated
 
 
+def names_by_label(names: Sequence[str]) -> dict[str, str]:
+    """For a list to choose from: each name under its translation, unless another has that too."""
+    labels = [translate_name(name) for name in names]
+    return {label if labels.count(label) == 1 else name: name for label, name in zip(labels, names)}
+
+
 def _usual_name(row: dict[str, str], language: str) -> str:
     return row[language].partition(";")[0]
 

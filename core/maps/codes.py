@@ -61,7 +61,7 @@ class CodeReader:
                         "“{class_name}”: set nodata to 0.",
                         name=self._name,
                         code=entry.code,
-                        class_name=entry.name,
+                        class_name=entry.label,
                     )
                 )
 

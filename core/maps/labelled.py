@@ -167,4 +167,4 @@ def warn_of_doubtful_roles(
             )
         else:
             continue
-        job.warn(tr(text, name=entry.name, role=entry.role.label))
+        job.warn(tr(text, name=entry.label, role=entry.role.label))

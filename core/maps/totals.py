@@ -136,7 +136,7 @@ class Totals:
         for entry in self.classes:
             job.info(self._describe(entry))
         for entry in self.legend.with_role(Role.NOT_WALL):
-            job.info(tr("{name} is not wall, and counts as not surveyed.", name=entry.name))
+            job.info(tr("{name} is not wall, and counts as not surveyed.", name=entry.label))
         if self.percent(NO_CLASS) > MUCH_UNCLASSIFIED_PERCENT:
             job.warn(
                 tr(
@@ -149,7 +149,7 @@ class Totals:
 
     def _describe(self, entry: MapClass) -> str:
         pixels = int(self.pixels[entry.code])
-        facts = {"name": entry.name, "role": entry.role.label, "percent": self.percent(entry)}
+        facts = {"name": entry.label, "role": entry.role.label, "percent": self.percent(entry)}
         if self.grid.pixel_m2 is None:
             return tr("{name} ({role}): {pixels:,} pixels, {percent:.2f}%", pixels=pixels, **facts)
         area_m2 = pixels * self.grid.pixel_m2

@@ -99,7 +99,7 @@ def _classes_of_maps(legends: Sequence[Legend]) -> list[list[MapClass]]:
                 tr(
                     "“{name}” is decay in one map and not in another: "
                     "make both with the same choice.",
-                    name=entry.name,
+                    name=entry.label,
                 )
             )
     return sources

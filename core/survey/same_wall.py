@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.errors import UnusableInput
 from ..base.grid import Grid
+from ..base.languages import localize_number
 from ..base.messages import tr
 from ..maps.aligned import pixel_transform
 from ..settings.record import SOURCES, Record
@@ -45,7 +46,7 @@ def require_same_wall(first: MappedWall, second: MappedWall) -> None:
     else:
         may_differ = bool((np.ptp(lows, axis=0) <= SAME_CORNER * (highs - lows).min(0)).all())
     if shared < LEAST_SHARED * areas.min() or (may_differ and shared < SAME_EXTENT * areas.max()):
-        sizes = [f"{width:.4g} × {height:.4g}" for width, height in highs - lows]
+        sizes = [localize_number(f"{width:.4g} × {height:.4g}") for width, height in highs - lows]
         raise UnusableInput(
             tr(
                 "“{name}” ({size}) and “{other}” ({other_size}) are not of the same wall: "

@@ -126,8 +126,8 @@ def _carry_over(work: HandWork, findings: Findings, destination: Path, job: Job)
     patches, lines = (len(work.layers[layer].by_hand) for layer in (DECAY, CRACKS))
     job.info(
         tr(
-            "The survey is updated. Kept as you drew or edited them: {patches} patch(es) and "
-            "{lines} crack line(s). What you have deleted stays deleted.",
+            "The survey is updated. The patches ({patches}) and crack lines ({lines}) that you "
+            "drew or edited are kept. What you have deleted stays deleted.",
             patches=patches,
             lines=lines,
         )

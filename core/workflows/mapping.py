@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from ..base.job import Job
-from ..base.messages import tr
 from ..base.tables import Table
 from ..maps.classmap import ClassMap
 from ..maps.totals import DRAWN_COLUMN, POLYGON_COLUMNS, Totals, measure_map
 from ..maps.writing import PendingMap, write_map
 from ..regions.runs import Runs
 from ..settings.record import Record
+
+BY_PATCH_CAPTION = "area of patches that contain the class"  # stored, so in no other language
 
 # How long each step takes, against painting a map by colour. They only share out the progress bar.
 CLEAN_UP_EFFORT = 1
@@ -115,5 +116,4 @@ def _with_caption(table: Table, record: Record) -> Table:
     """Figures that are not the decay's own area say so in every row."""
     if not record.by_patch:
         return table
-    caption = tr("area of patches that contain the class")
-    return table.extended({"measure": str}, [(caption,)] * len(table.rows))
+    return table.extended({"measure": str}, [(BY_PATCH_CAPTION,)] * len(table.rows))

@@ -32,7 +32,7 @@ def log_origins(totals: Totals, drawn_pixels: Mapping[int, int], job: Job) -> No
             job.info(
                 tr(
                     "{name}: {share:.1%} of it was drawn, the rest is automatic.",
-                    name=entry.name,
+                    name=entry.label,
                     share=drawn / int(totals.pixels[entry.code]),
                 )
             )

@@ -1,6 +1,5 @@
 """Every word of a report can be translated, and no figure depends on how it is."""
 
-import gettext
 import re
 from html.parser import HTMLParser
 
@@ -28,13 +27,13 @@ UNTRANSLATED = {
 PLACEHOLDER = re.compile(r"\{[^}]*\}")
 
 
-class Speechless(gettext.NullTranslations):
+class Speechless:
     """A language that has only placeholders, so that most of its texts are one and the same.
 
     The names of classes are spared: tables tell classes apart by them, in any language.
     """
 
-    def gettext(self, message):
+    def get(self, message, _default):
         if message in OWN_NAMES.values():
             return message
         return "§ " + " ".join(PLACEHOLDER.findall(message))
@@ -86,7 +85,7 @@ def reports(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reports")
     english = write_reports(folder / "english")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(messages, "_catalogue", Speechless())
+        patch.setattr(messages, "catalogue", lambda _code: Speechless())
         return english, write_reports(folder / "speechless")
 
 

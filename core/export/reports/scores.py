@@ -8,6 +8,7 @@ import numpy as np
 
 from ...base.messages import tr, translatable
 from ...legend.legend import NO_CLASS
+from ...legend.vocabulary import translate_name
 from ...measure.confusion import Confusion
 from .page import Html, format_number, headlines, note, table, tag
 
@@ -43,8 +44,11 @@ def _matrix_table(confusion: Confusion, unjudged: Collection[int]) -> Html:
     rows = []
     for index, name in enumerate(confusion.names):
         if index not in unjudged:
-            rows.append([name, *map(format_number, confusion.counts[index].tolist())])
-    return table([tr("True class ↓  Mapped as →"), *confusion.names, NO_CLASS.name], rows)
+            rows.append(
+                [translate_name(name), *map(format_number, confusion.counts[index].tolist())]
+            )
+    labels = [*map(translate_name, confusion.names), NO_CLASS.label]
+    return table([tr("True class ↓  Mapped as →"), *labels], rows)
 
 
 def _score_table(confusion: Confusion, unjudged: Collection[int]) -> Html:
@@ -52,5 +56,10 @@ def _score_table(confusion: Confusion, unjudged: Collection[int]) -> Html:
     scores[list(unjudged)] = np.nan
     rows = []
     for name, class_scores in zip(confusion.names, scores):
-        rows.append([name, *(format_number(score, SCORE_DECIMALS) for score in class_scores)])
+        rows.append(
+            [
+                translate_name(name),
+                *(format_number(score, SCORE_DECIMALS) for score in class_scores),
+            ]
+        )
     return table([tr("Class"), tr("Precision"), tr("Recall"), tr("F1"), tr("IoU")], rows)

@@ -60,7 +60,7 @@ WORDINGS = {
             "but {share:.0%} of it looks like “{other}”. If it is right, add another like it."
         ),
         add_more=translatable(
-            "“{name}” has only {count} polygon(s): "
+            "“{name}” has few polygons ({count}): "
             "add more, in light and in shade, all over the wall."
         ),
     ),
@@ -79,8 +79,7 @@ WORDINGS = {
             "but {share:.0%} of it looks like “{other}”. If it is right, add another like it."
         ),
         add_more=translatable(
-            "“{name}” has only {count} photo(s): "
-            "add more, in light and in shade, all over the wall."
+            "“{name}” has few photos ({count}): add more, in light and in shade, all over the wall."
         ),
     ),
 }
@@ -127,7 +126,7 @@ def _advise_on_suspects(validation: CrossValidation, wording: _Wording) -> Itera
 def _advise_on_classes(
     validation: CrossValidation, confusion: Confusion, wording: _Wording
 ) -> Iterator[str]:
-    column_names = [*confusion.names, NO_CLASS.name]
+    column_names = [entry.label for entry in (*validation.legend, NO_CLASS)]
     for index, entry in enumerate(validation.legend):
         if confusion.recall[index] < GOOD_RECALL:
             mistakes = confusion.counts[index].copy()
@@ -136,12 +135,12 @@ def _advise_on_classes(
                 "{share:.0%} of “{name}” is taken for “{other}”: "
                 "add examples where the two look alike.",
                 share=mistakes.max() / confusion.true[index],
-                name=entry.name,
+                name=entry.label,
                 other=column_names[mistakes.argmax()],
             )
         example_count = validation.polygons(entry)
         if example_count < ENOUGH_EXAMPLES:
-            yield tr(wording.add_more, name=entry.name, count=example_count)
+            yield tr(wording.add_more, name=entry.label, count=example_count)
 
 
 def _accuracy_section(
@@ -152,7 +151,7 @@ def _accuracy_section(
     for index, entry in enumerate(validation.legend):
         if validation.polygons(entry) < FEWEST_POLYGONS:
             unjudged.append(index)
-            yield tag("p", tr(wording.too_few, name=entry.name))
+            yield tag("p", tr(wording.too_few, name=entry.label))
     if len(unjudged) < len(validation.legend):
         yield from score_section(confusion, by_square, unjudged)
     yield note(f"{tr(wording.method, folds=FOLDS)} {tr(OPTIMISM_EXPLAINED)}")
@@ -167,7 +166,7 @@ def _example_section(
     for entry in validation.legend:
         rgb = samples.rgb[samples.code == entry.code]
         mean_rgb = ", ".join(f"{value:.0f}" for value in 255 * rgb.mean(0, dtype=float))
-        name = swatch(entry.colour, entry.name)
+        name = swatch(entry.colour, entry.label)
         mean_colour = swatch(f"rgb({mean_rgb})", mean_rgb)
         rows.append((name, mean_colour, validation.polygons(entry), format_number(len(rgb))))
         clouds.append((rgb.T, entry.colour if entry.decay else NOT_DECAY_COLOUR))
