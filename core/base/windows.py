@@ -60,6 +60,15 @@ class Window(NamedTuple):
             right=min(self.right, columns),
         )
 
+    def joined(self, other: Window) -> Window:
+        """The smallest window that holds both."""
+        return Window(
+            top=min(self.top, other.top),
+            left=min(self.left, other.left),
+            bottom=max(self.bottom, other.bottom),
+            right=max(self.right, other.right),
+        )
+
     def within(self, outer: Window) -> tuple[slice, slice]:
         """Where it lies in an array that holds `outer`."""
         rows = slice(self.top - outer.top, self.bottom - outer.top)
@@ -100,8 +109,9 @@ def cluster_pixels(
     square = (square_row << 32) + columns // side
     order = np.argsort(square, kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(square[order])) + 1)
-    return [(_bounding_window(rows[group], columns[group]), group) for group in groups]
+    return [(window_around(rows[group], columns[group]), group) for group in groups]
 
 
-def _bounding_window(rows: np.ndarray, columns: np.ndarray) -> Window:
+def window_around(rows: np.ndarray, columns: np.ndarray) -> Window:
+    """The smallest window that holds one or more pixels."""
     return Window(int(rows.min()), int(columns.min()), int(rows.max()) + 1, int(columns.max()) + 1)

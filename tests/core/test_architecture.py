@@ -17,6 +17,7 @@ ORDER = [
     "core/measure",
     "core/survey",
     "core/sample",
+    "core/assist",
     "core/detect",
     "core/classify",
     "core/prepare",

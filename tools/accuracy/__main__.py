@@ -26,6 +26,7 @@ TOPICS = (
     "dehazing",
     "cracks",
     "moss",
+    "clicks",
     "recognition",
     "sample",
     "spotchecks",

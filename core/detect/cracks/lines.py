@@ -63,7 +63,7 @@ def trace_crack_lines(class_map: ClassMap, view: View, widest_px: float, job: Jo
                 continue
             line = np.vstack([gauged.line[:-1:2], gauged.line[-1:]])
             points = grid.to_map(line)
-            values = _measure_line(line, gauged, grid, view.reduction)
+            values = measure_line(line, gauged, grid, view.reduction)
             measures.append(json.dumps(values).encode())
             shapes.append(line_wkb(points))
             ends.extend(branch.first + branch.last)
@@ -90,7 +90,7 @@ def _number_cracks(ends: np.ndarray) -> np.ndarray:
     return group[firsts] + 1
 
 
-def _measure_line(
+def measure_line(
     line: np.ndarray, gauged: Gauged, grid: Grid, reduction: int
 ) -> tuple[object, ...]:
     """The values of `LINE_COLUMNS` after the id, for a line in pixels."""
