@@ -55,24 +55,20 @@ class SpotCheck(Algorithm):
 
     def perform(self, run: Run) -> Results:
         from ..core.measure.spot_check import CheckState
-        from ..core.workflows.check_spots import check_spots, draws_spots, not_a_survey
+        from ..core.workflows.check_spots import check_spots, draws_spots, file_of
         from ..qgis_io.spot_layer import reload_spots, spot_layers, store_spot_style
-        from ..qgis_io.survey_reading import survey_file
 
         values = run.values
         project = values.context.project()
-        layer = self.parameterAsLayer(values.parameters, "INPUT", values.context)
-        path = survey_file(layer)
-        if path is None:
-            raise not_a_survey(Path(layer.name() if layer else values.text("INPUT")).name)
-        survey = run.inputs.open_survey(path)
+        survey = run.inputs.survey()
+        path = file_of(survey)
         settings = values.settings(SpotCheckSettings)
         is_drawing = draws_spots(survey, settings)
         shown = spot_layers(path, project)
         if is_drawing:
             require_no_unsaved_edits(shown)
 
-        check = check_spots(survey, path, settings, run.job).check
+        check = check_spots(survey, settings, run.job).check
         if shown and is_drawing:
             style = store_spot_style(path, survey.legend)
             on_main_thread(lambda: reload_spots(path, project, style), run.job)

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from ..base.errors import UnusableInput
 from ..base.job import Job
 from ..base.messages import tr
 from ..settings.spot_check import SpotCheckSettings
-from ..survey.file import is_survey
 from ..survey.spots import write_answers
-from ..survey.survey import Survey
-from ..workflows.check_spots import SpotCheckResult, check_spots, not_a_survey
-from .call import Call, FilePath, calling
+from ..workflows.check_spots import SpotCheckResult, check_spots, file_of
+from .call import FilePath, calling
 
 
 def spot_check(
@@ -25,23 +22,19 @@ def spot_check(
     The settings are those of `SpotCheckSettings`.
     """
     with calling(job, unit_m) as call:
-        opened = _survey_file(call, survey)
-        return check_spots(opened, Path(survey), SpotCheckSettings(**settings), call.job)
+        return check_spots(call.survey(survey), SpotCheckSettings(**settings), call.job)
 
 
 def answer_spots(survey: FilePath, answers: Mapping[int, str]) -> None:
     """Save answers by the spots' numbers, which count from 1, as if typed into the layer."""
     with calling(None) as call:
-        sample = _survey_file(call, survey).spots
-    spots = dict(enumerate(sample.spots, 1)) if sample else {}
-    for number in answers.keys() - spots.keys():
-        raise UnusableInput(tr("The survey has no spot {number}.", number=number))
-    answered = [spots[number]._replace(answers=(text,)) for number, text in answers.items()]
+        opened = call.survey(survey)
+    path = file_of(opened)
+    spots = opened.spots.spots if opened.spots else ()
+    answered = []
+    for number, text in answers.items():
+        if not 1 <= number <= len(spots):
+            raise UnusableInput(tr("The survey has no spot {number}.", number=number))
+        answered.append(spots[number - 1]._replace(answers=(text,)))
     if answered:
-        write_answers(Path(survey), answered)
-
-
-def _survey_file(call: Call, path: FilePath) -> Survey:
-    if not is_survey(Path(path)):
-        raise not_a_survey(Path(path).name)
-    return call.survey(path)
+        write_answers(path, answered)

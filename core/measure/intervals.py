@@ -18,7 +18,8 @@ from scipy.special import betaincinv
 
 TAIL = 0.025  # on each side of a 95% interval
 # How much of the observed count's own probability is left out of a tail: 0 gives the interval of
-# Clopper and Pearson, and 0.5 that of Jeffreys.
+# Clopper and Pearson, and 0.5 that of Jeffreys. The first is wider than need be, and the second
+# holds a rare class too seldom. Halfway is close to the "mid-P" interval.
 LENIENCE = 0.25
 
 

@@ -25,10 +25,13 @@ from ..survey.spots import Spot, SpotSample, Stratum
 from ..survey.survey import Survey
 
 # "Near" is within this share of the mean width of the mapped decay, so it follows the resolution.
-NEAR_SHARE_OF_WIDTH = 0.5
-NEAR_LIMITS_PX = (2, 128)  # an outline is never surer than the first; the second bounds the memory
+# A wider band made the intervals wider in simulation (tools/accuracy/spotchecks.py).
+NEAR_SHARE_OF_WIDTH = 0.1
+NEAR_LIMITS_PX = (2, 64)  # an outline is never surer than the first; the second bounds the work
 FEWEST_SPOTS = 10  # in a stratum: with fewer, even a faultless class could be a third smaller
-ALLOCATION_POWER = 0.5  # spots go by this power of a stratum's size, so small ones get enough
+# Spots go by this power of a stratum's size. Without errors, a stratum's margin is about
+# 3 * size / spots, and this power gives the least sum of the margins' squares.
+ALLOCATION_POWER = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -161,8 +164,8 @@ def allocate(pixels: Sequence[int], count: int) -> list[int]:
     The rest are dealt one by one, as seats are by Sainte-Laguë's method, so that no stratum loses
     a spot when the count grows.
 
-    >>> allocate([100, 90_000, 810_000], 110)
-    [10, 25, 75]
+    >>> allocate([100, 100_000, 800_000], 110)
+    [10, 20, 80]
     """
     sizes = np.array(pixels)
     weights = sizes**ALLOCATION_POWER

@@ -23,11 +23,13 @@ class SpotCheckResult:
     check: SpotCheck
 
 
-def not_a_survey(name: str) -> UnusableInput:
-    """The error for any other input, which has no place to keep the spots."""
-    return UnusableInput(
-        tr("“{name}” is not a survey: run “Make or update a survey” first.", name=name)
-    )
+def file_of(survey: Survey) -> Path:
+    """Where the spots are kept. Raises for a class map, which has no place for them."""
+    if survey.path is None:
+        raise UnusableInput(
+            tr("“{name}” is not a survey: run “Make or update a survey” first.", name=survey.name)
+        )
+    return survey.path
 
 
 def draws_spots(survey: Survey, settings: SpotCheckSettings) -> bool:
@@ -35,10 +37,9 @@ def draws_spots(survey: Survey, settings: SpotCheckSettings) -> bool:
     return survey.spots is None or settings.redraw
 
 
-def check_spots(
-    survey: Survey, path: Path, settings: SpotCheckSettings, job: Job
-) -> SpotCheckResult:
-    """Evaluate the spots of the survey that was read from `path`, drawing them first if need be."""
+def check_spots(survey: Survey, settings: SpotCheckSettings, job: Job) -> SpotCheckResult:
+    """Evaluate a survey's spots. If need be, they are first drawn and saved in its file."""
+    path = file_of(survey)
     comparing, dividing, drawing = job.stages(1, 2, 2)
     mapped = Mapped.of(survey, comparing)
     sample = survey.spots

@@ -143,7 +143,7 @@ def pixels_by_answer(trial: Trial, strata: Strata) -> np.ndarray:
 
 
 def simulate(pixels: np.ndarray, count: int, random: np.random.Generator) -> list[float]:
-    """How often the interval holds, how often the normal one would, and its share of the surface."""
+    """How often the interval holds, how often the normal one would, and its relative width."""
     sizes = pixels.sum(1)
     true_pixels = pixels[:, 1::2].sum()
     spots = np.array(allocate(sizes, count))
