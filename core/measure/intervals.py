@@ -6,7 +6,7 @@ accuracy of land change" (2014): each stratum's share of hits, weighted by its s
 Their interval is 1.96 standard errors each way, which fails for small samples: a stratum without a
 hit has a standard error of 0, however much it may hide. So each stratum gets a binomial interval of
 its own, and their margins are added in squares as its standard errors would be (the "method of
-variance estimates recovery" of Zou and Donner, 2008). With many hits the two agree.
+variance estimates recovery"; Zou, Huang and Zhang, 2009). With many hits the two agree.
 """
 
 from __future__ import annotations

@@ -63,7 +63,7 @@ class SpotSample:
 
 
 def read_sample(file: GeoPackage, unsaved: Unsaved) -> SpotSample | None:
-    """The sample with its answers, saved or not. None if no spots were drawn."""
+    """The sample with its answers, saved or not. None if the survey has no spots."""
     if not {SPOTS, DESIGN_TABLE} <= file.tables():
         return None
     stored = file.database.execute("SELECT design FROM decaymap_check").fetchone()
@@ -77,6 +77,8 @@ def read_sample(file: GeoPackage, unsaved: Unsaved) -> SpotSample | None:
     for x, y, stratum in design["spots"]:
         answers = answers_at.get(point_wkb(x, y))
         spots.append(Spot(x, y, stratum, answers or (), is_lost=answers is None))
+    if all(spot.is_lost for spot in spots):
+        return None
     strata = [Stratum(*each) for each in design["strata"]]
     return SpotSample(spots, strata, design["fingerprint"], design["seed"])
 

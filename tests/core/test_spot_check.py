@@ -241,6 +241,9 @@ def test_deleted_and_moved_spots_widen_the_interval_and_added_ones_are_ignored(s
     assert (result.check.state, result.check.unsure) == (CheckState.DONE, 10)
     assert rows_of(result)["all decay"]["high_m2"] > before["high_m2"]
     assert rows_of(result)["all decay"]["area_m2"] == pytest.approx(before["area_m2"])
+    with editing(survey) as editor:
+        editor.file.delete("spots", range(11, 151))
+    assert check_of(survey).state is CheckState.NONE
 
 
 def test_a_wall_without_decay_or_scale_has_an_upper_limit_in_percent(tmp_path):
