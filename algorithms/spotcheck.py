@@ -82,7 +82,7 @@ class SpotCheck(Algorithm):
 
 def _load_on_completion(path: Path, style: Style, context: QgsProcessingContext) -> None:
     """Have QGIS load the spots, into the survey's group if it has one."""
-    from ..core.survey.spots import SPOTS
+    from ..core.survey.file import SPOTS
 
     project = context.project()
     if project is None:

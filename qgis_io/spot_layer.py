@@ -20,8 +20,8 @@ from qgis.core import (
 from ..core.base.messages import tr
 from ..core.legend.legend import Legend
 from ..core.measure.spot_answers import possible_answers, shown_text, stored_text
+from ..core.survey.file import SPOT_COLUMNS, SPOTS
 from ..core.survey.geopackage import GeoPackage
-from ..core.survey.spots import SPOT_COLUMNS, SPOTS
 from ..core.survey.working_copy import writing_survey
 from .files import table_name
 from .open_layers import layers_on

@@ -48,6 +48,10 @@ LAYERS: dict[str, tuple[str, dict[str, type]]] = {
     ZONES: ("MULTIPOLYGON", {"name": str}),
     CORRECTIONS: ("GEOMETRY", {"class": str, "action": str, "role": str, "source": str}),
 }
+# The spot check's points. Their layer is there from the start, because QGIS cannot load one that is
+# added to a file that it has open.
+SPOTS = "spots"
+SPOT_COLUMNS: dict[str, type] = {"number": int, "answer": str, "also": str}
 # The values of the field `origin`. They are ids.
 FOUND = "found"
 DRAWN = "drawn"
@@ -99,6 +103,7 @@ class SurveyFile(GeoPackage):
         self.initialise(crs)
         for table, (geometry, columns) in LAYERS.items():
             self.add_table(table, columns, geometry)
+        self.add_table(SPOTS, SPOT_COLUMNS, "POINT")
         self.add_table(ABOUT, {"key": str, "value": str})
         self.database.executescript(RECORD_TABLES)
 

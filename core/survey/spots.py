@@ -15,12 +15,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..regions.wkb import point_wkb
-from .file import Unsaved
+from .file import SPOT_COLUMNS, SPOTS, Unsaved
 from .geopackage import GeoPackage, Row
 from .working_copy import writing_survey
 
-SPOTS = "spots"
-SPOT_COLUMNS: dict[str, type] = {"number": int, "answer": str, "also": str}
 DESIGN_TABLE = "decaymap_check"
 SEPARATOR = ";"  # between several answers in one field
 
