@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import closing
 from pathlib import Path
 
 from qgis.core import (
@@ -21,8 +20,7 @@ from ..core.base.messages import tr
 from ..core.legend.legend import Legend
 from ..core.measure.spot_answers import possible_answers, shown_text, stored_text
 from ..core.survey.file import SPOT_COLUMNS, SPOTS
-from ..core.survey.geopackage import GeoPackage
-from ..core.survey.working_copy import writing_survey
+from ..core.survey.history import editing
 from .files import table_name
 from .open_layers import layers_on
 from .styles import NULL_IN_VALUE_MAP, Style, offer
@@ -54,9 +52,8 @@ def store_spot_style(path: Path, legend: Legend) -> Style:
         _draw_as_numbered_rings(layer)
         _offer_answers(layer, legend)
 
-    with writing_survey(path), closing(GeoPackage(path)) as file:
+    with editing(path) as file:
         file.store_style(SPOTS, style_as_qml("POINT", SPOT_COLUMNS, style))
-        file.database.commit()
     return style
 
 

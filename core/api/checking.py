@@ -9,6 +9,7 @@ from ..base.errors import UnusableInput
 from ..base.job import Job
 from ..base.messages import tr
 from ..settings.spot_check import SpotCheckSettings
+from ..survey.history import editing
 from ..survey.spots import write_answers
 from ..workflows.check_spots import SpotCheckResult, check_spots, file_of
 from .call import FilePath, calling
@@ -37,4 +38,5 @@ def answer_spots(survey: FilePath, answers: Mapping[int, str]) -> None:
             raise UnusableInput(tr("The survey has no spot {number}.", number=number))
         answered.append(spots[number - 1]._replace(answers=(text,)))
     if answered:
-        write_answers(path, answered)
+        with editing(path) as file:
+            write_answers(file, answered)

@@ -78,15 +78,25 @@ class AreaEstimate:
     @property
     def text(self) -> str:
         """As "3.2 m² (2.4–4.1)", or in percent if the scale is unknown."""
-        if self.area_m2 is None or self.low_m2 is None or self.high_m2 is None:
-            return format_interval(Interval(self.percent, self.low_percent, self.high_percent), "%")
-        return format_interval(Interval(self.area_m2, self.low_m2, self.high_m2), " m²")
+        return format_interval(*self._in_shown_unit())
+
+    @property
+    def mapped_text(self) -> str:
+        """The mapped area in the same unit, and with as many decimals."""
+        mapped = self.mapped_percent if self.mapped_m2 is None else self.mapped_m2
+        interval, unit = self._in_shown_unit()
+        return format_number(mapped, _decimals_for(interval), unit)
 
     @property
     def doubts_map(self) -> bool:
         """Whether the mapped area lies outside the interval."""
         mapped = round(self.mapped_percent, 9)  # a limit of exactly 0 or 100 is not computed so
         return not round(self.low_percent, 9) <= mapped <= round(self.high_percent, 9)
+
+    def _in_shown_unit(self) -> tuple[Interval, str]:
+        if self.area_m2 is None or self.low_m2 is None or self.high_m2 is None:
+            return Interval(self.percent, self.low_percent, self.high_percent), "%"
+        return Interval(self.area_m2, self.low_m2, self.high_m2), " m²"
 
 
 @dataclass(frozen=True)
@@ -223,13 +233,17 @@ def format_interval(interval: Interval, unit: str) -> str:
     >>> format_interval(Interval(3.217, 2.449, 4.03), " m²")
     '3.2 m² (2.4–4.1)'
     """
-    width = interval.high - interval.low or interval.high or 1
-    decimals = max(1 - math.floor(math.log10(width)), 0)
+    decimals = _decimals_for(interval)
     scale = 10**decimals
     low = math.floor(round(interval.low * scale, 6)) / scale
     high = math.ceil(round(interval.high * scale, 6)) / scale
     limits = "–".join(format_number(limit, decimals) for limit in (low, high))
     return f"{format_number(interval.estimate, decimals, unit)} ({limits})"
+
+
+def _decimals_for(interval: Interval) -> int:
+    width = interval.high - interval.low or interval.high or 1
+    return max(1 - math.floor(math.log10(width)), 0)
 
 
 @dataclass(frozen=True)

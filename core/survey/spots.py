@@ -1,25 +1,22 @@
 """The spots of a spot check in a survey file: how they were drawn, and the answers given so far.
 
 The layer `spots` shows nothing of what the map says, and anyone may type answers into it. How the
-spots were drawn is in a private table. An answer belongs to the spot that lies exactly under it, so
-moving, adding or deleting points cannot bias the sample.
+spots were drawn is in the table `about`. An answer belongs to the spot that lies exactly under it,
+so moving, adding or deleting points cannot bias the sample.
 """
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from ..regions.wkb import point_wkb
-from .file import SPOT_COLUMNS, SPOTS, Unsaved
-from .geopackage import GeoPackage, Row
-from .working_copy import writing_survey
+from .file import SPOT_COLUMNS, SPOTS, SurveyFile, Unsaved
+from .geopackage import Row
 
-DESIGN_TABLE = "decaymap_check"
+DESIGN_KEY = "spot_check"  # in the table `about`
 SEPARATOR = ";"  # between several answers in one field
 
 
@@ -60,14 +57,12 @@ class SpotSample:
     seed: int
 
 
-def read_sample(file: GeoPackage, unsaved: Unsaved) -> SpotSample | None:
+def read_sample(file: SurveyFile, unsaved: Unsaved) -> SpotSample | None:
     """The sample with its answers, saved or not. None if the survey has no spots."""
-    if not {SPOTS, DESIGN_TABLE} <= file.tables():
+    stored = file.read_value(DESIGN_KEY)
+    if not stored or SPOTS not in file.tables():
         return None
-    stored = file.database.execute("SELECT design FROM decaymap_check").fetchone()
-    if stored is None:
-        return None
-    design = json.loads(stored[0])
+    design = json.loads(stored)
     answers_at: dict[bytes, tuple[str, ...]] = {}
     for row in unsaved[SPOTS] if SPOTS in unsaved else file.rows(SPOTS):
         answers_at[row.wkb] = answers_at.get(row.wkb) or _answers_in(row)
@@ -81,8 +76,8 @@ def read_sample(file: GeoPackage, unsaved: Unsaved) -> SpotSample | None:
     return SpotSample(spots, strata, design["fingerprint"], design["seed"])
 
 
-def write_sample(path: Path, sample: SpotSample) -> None:
-    """Put a sample into a survey in the place of any earlier one, in one transaction."""
+def write_sample(file: SurveyFile, sample: SpotSample) -> None:
+    """Put a sample into a survey in the place of any earlier one, without committing."""
     design = {
         "spots": [(spot.x, spot.y, spot.stratum) for spot in sample.spots],
         "strata": sample.strata,
@@ -99,33 +94,22 @@ def write_sample(path: Path, sample: SpotSample) -> None:
     ]
     all_x = [spot.x for spot in sample.spots]
     all_y = [spot.y for spot in sample.spots]
-    with _changing(path) as file:
-        if SPOTS not in file.tables():
-            file.add_table(SPOTS, SPOT_COLUMNS, "POINT")
-        file.database.execute("CREATE TABLE IF NOT EXISTS decaymap_check (design TEXT NOT NULL)")
-        file.database.execute("DELETE FROM decaymap_check")
-        file.database.execute("INSERT INTO decaymap_check VALUES (?)", (json.dumps(design),))
-        file.database.execute("DELETE FROM spots")
-        file.insert(SPOTS, SPOT_COLUMNS, features)
-        file.set_extent([SPOTS], (min(all_x), max(all_x), min(all_y), max(all_y)))
+    if SPOTS not in file.tables():
+        file.add_table(SPOTS, SPOT_COLUMNS, "POINT")
+    file.write_value(DESIGN_KEY, json.dumps(design))
+    file.database.execute("DELETE FROM spots")
+    file.insert(SPOTS, SPOT_COLUMNS, features)
+    file.set_extent([SPOTS], (min(all_x), max(all_x), min(all_y), max(all_y)))
 
 
-def write_answers(path: Path, answered: Iterable[Spot]) -> None:
-    """Save the answers of these spots in a survey, at once."""
-    with _changing(path) as file:
-        fields_at = {point_wkb(spot.x, spot.y): _as_fields(spot.answers) for spot in answered}
-        rows = [row for row in file.rows(SPOTS) if row.wkb in fields_at]
-        file.database.executemany(
-            "UPDATE spots SET answer = ?, also = ? WHERE fid = ?",
-            [(*fields_at[row.wkb], row.fid) for row in rows],
-        )
-
-
-@contextmanager
-def _changing(path: Path) -> Iterator[GeoPackage]:
-    with writing_survey(path), closing(GeoPackage(path)) as file:
-        yield file
-        file.database.commit()
+def write_answers(file: SurveyFile, answered: Iterable[Spot]) -> None:
+    """Put the answers of these spots into a survey, without committing."""
+    fields_at = {point_wkb(spot.x, spot.y): _as_fields(spot.answers) for spot in answered}
+    rows = [row for row in file.rows(SPOTS) if row.wkb in fields_at]
+    file.database.executemany(
+        "UPDATE spots SET answer = ?, also = ? WHERE fid = ?",
+        [(*fields_at[row.wkb], row.fid) for row in rows],
+    )
 
 
 def _answers_in(row: Row) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from ..base.messages import tr
 from ..measure.spot_check import CheckState, SpotCheck, evaluate
 from ..measure.spot_sampling import Mapped, Strata
 from ..settings.spot_check import SpotCheckSettings
+from ..survey.history import editing
 from ..survey.spots import SpotSample, write_sample
 from ..survey.survey import Survey
 
@@ -40,17 +41,24 @@ def draws_spots(survey: Survey, settings: SpotCheckSettings) -> bool:
 def check_spots(survey: Survey, settings: SpotCheckSettings, job: Job) -> SpotCheckResult:
     """Evaluate a survey's spots. If need be, they are first drawn and saved in its file."""
     path = file_of(survey)
+    result = plan_check(survey, settings, job)
+    if draws_spots(survey, settings):
+        job.check()
+        with editing(path) as file:
+            write_sample(file, result.sample)
+    _log(result.check, job)
+    return result
+
+
+def plan_check(survey: Survey, settings: SpotCheckSettings, job: Job) -> SpotCheckResult:
+    """The same, but nothing is saved."""
     comparing, dividing, drawing = job.stages(1, 2, 2)
     mapped = Mapped.of(survey, comparing)
     sample = survey.spots
-    if sample is None or draws_spots(survey, settings):
+    if sample is None or settings.redraw:
         drawn = Strata(survey, mapped, dividing).draw(settings.spots, settings.seed, drawing)
         sample = _with_answers_of(survey.spots, drawn)
-        job.check()
-        write_sample(path, sample)
-    check = evaluate(survey, sample, mapped)
-    _log(check, job)
-    return SpotCheckResult(sample, check)
+    return SpotCheckResult(sample, evaluate(survey, sample, mapped))
 
 
 def _with_answers_of(earlier: SpotSample | None, sample: SpotSample) -> SpotSample:
