@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from qgis.core import QgsProcessingOutputNumber
+from qgis.core import QgsProcessingOutputNumber, QgsProcessingUtils
 
 from ..core.base.messages import tr, translatable
-from ..core.settings.export import PlateSettings
+from ..core.settings.plate import PlateSettings
 from .framework import common_parameters as common
 from .framework import parameters as p
 from .framework.algorithm import Algorithm, Group, Results
 
 if TYPE_CHECKING:
+    from ..core.export.plate import items
     from .framework.run import Run
 
 
@@ -30,23 +33,51 @@ class Plate(Algorithm):
 
     def declare(self) -> Iterator[p.Declaration]:
         yield common.survey()
+        yield from p.settings(PlateSettings, "paper", "scale", "classes", "language", "title")
+        yield from p.settings(PlateSettings, "site", "elevation", "client", "author", "survey_date")
+        yield from p.settings(PlateSettings, "drawing_number", "revision", "logo", "layout", "fill")
         yield common.background()
+        yield from map(p.advanced, common.zones(tr("They are drawn on the map with their names.")))
         yield common.crack_lines()
-        yield from p.settings(PlateSettings)
         yield common.units()
-        yield p.file_output("OUTPUT", tr("Plate"), tr("One page."), tr("PDF files (*.pdf)"))
+        text = tr("A page for each sheet.")
+        yield p.file_output("OUTPUT", tr("Plate"), text, tr("PDF files (*.pdf)"))
         yield QgsProcessingOutputNumber("SCALE_USED", tr("Scale, 1 to"))
+        yield QgsProcessingOutputNumber("SHEETS", tr("Sheets"))
 
     def perform(self, run: Run) -> Results:
-        from ..core.workflows.plan_plate import plan_plate
-        from ..qgis_io.plate_layout import export_plate
+        from ..core.survey.title_facts import keep_title_facts
+        from ..core.workflows.inputs import shapes_of
+        from ..core.workflows.plan_plate import PlateInputs, plan_plate
+        from ..qgis_io.plate_symbols import plate_typesetter
 
-        planning, drawing = run.job.stages(3, 1)
-        plan = plan_plate(
-            run.inputs.survey_with_lines(),
-            run.inputs.optional_raster("PHOTO"),
-            run.values.settings(PlateSettings),
-            planning,
-        )
-        export_plate(plan, run.outputs.path("OUTPUT"), drawing)
-        return {"SCALE_USED": plan.sheet.scale}
+        settings = run.values.settings(PlateSettings)
+        survey = run.inputs.survey_with_lines()
+        zones = shapes_of(run.inputs.zones(survey.grid))
+        inputs = PlateInputs(survey, run.inputs.optional_raster("PHOTO"), zones)
+        with tempfile.TemporaryDirectory() as folder:
+            planning = run.job.part(0, 0.7)
+            plate = plan_plate(inputs, Path(folder), plate_typesetter(), settings, planning)
+            results = deliver_plate(run, plate, settings)
+        keep_title_facts(survey, settings, run.job)
+        return results
+
+
+def deliver_plate(run: Run, plate: items.Plate, settings: PlateSettings) -> Results:
+    """Print a plate to OUTPUT, add its layout to the project if asked, and return its figures."""
+    from ..qgis_io.plate_layout import add_plate_to_project, export_plate
+
+    export_plate(plate, run.outputs.path("OUTPUT"), run.job)
+    project = run.values.context.project()
+    if settings.layout and project is None:
+        run.job.warn(tr("No project is open, so no layout is added."))
+    elif settings.layout:
+        run.job.check()
+        pdf = run.outputs.destination("OUTPUT")
+        name = add_plate_to_project(plate, pdf, project, run.job)
+        run.job.info(tr("The layout “{name}” is under Project > Layouts.", name=name))
+        if Path(QgsProcessingUtils.tempFolder()) in pdf.parents:
+            run.job.warn(
+                tr("The layout loses its map when QGIS closes, unless the PDF has a file name.")
+            )
+    return {"SCALE_USED": plate.scale, "SHEETS": len(plate.pages)}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from qgis.core import (
@@ -32,8 +31,9 @@ from qgis.PyQt.QtGui import QColor
 from ..core.base.messages import tr
 from ..core.legend.crack_widths import BANDS
 from ..core.legend.legend import MapClass
+from ..core.legend.looks import LEAST_BRIGHTNESS, brightened
 from ..core.legend.roles import Role
-from ..core.legend.vocabulary import DASH_MM, GAP_MM, Hatch, names_by_label
+from ..core.legend.vocabulary import DASH_MM, GAP_MM, names_by_label
 
 Style = Callable[[Any], None]
 
@@ -42,8 +42,6 @@ OVERLAY_ALPHA = 90
 EXAMPLE_ALPHA = 70
 HATCH_ALPHA = 150
 CRACK_OPACITY = 0.7  # from 0 to 1
-# Of 255. A class is at least this bright on screen, since a dark tint on dark decay hides it.
-LEAST_BRIGHTNESS = 230
 # A bright line shows on a dark wall, and the dark casing under it on a light one.
 OUTLINE_MM = 0.26
 CASING_MM = 0.2  # on each side
@@ -110,37 +108,39 @@ def confidence(layer: QgsRasterLayer) -> None:
 
 def screen_colour(entry: MapClass, alpha: int = 255) -> QColor:
     """A class's hue, bright enough to show on dark decay, with an opacity from 0 to 255."""
-    hue, saturation, brightness, _ = QColor(*entry.rgb).getHsv()
-    return QColor.fromHsv(hue, saturation, max(brightness, LEAST_BRIGHTNESS), alpha).toRgb()
+    colour = QColor(brightened(entry.colour))
+    colour.setAlpha(alpha)
+    return colour
 
 
 def screen_symbol(entry: MapClass, tint_alpha: int = 0) -> QgsFillSymbol:
     """A class on screen: a cased outline and an open hatch, over a tint that hides nothing."""
     symbol = QgsFillSymbol.createSimple({"outline_style": "no"})
     symbol.setColor(screen_colour(entry, tint_alpha))
-    if entry.is_shown:
-        hatch = replace(entry.hatch, spacing_mm=HATCH_WIDENING * entry.hatch.spacing_mm)
-        add_hatch(symbol, hatch, screen_colour(entry, HATCH_ALPHA), HATCH_LINE_MM)
-    _add_cased_line(symbol, screen_colour(entry), OUTLINE_MM)
-    return symbol
-
-
-def add_hatch(symbol: QgsFillSymbol, hatch: Hatch, colour: QColor, line_mm: float) -> None:
-    """Lay a hatch over a fill."""
+    hatch = entry.hatch
     pen = {
-        "width": str(line_mm),
+        "width": str(HATCH_LINE_MM),
         "use_custom_dash": "1" if hatch.dashed else "0",
         "customdash": f"{DASH_MM};{GAP_MM}",
         "capstyle": "flat",
     }
-    for angle in hatch.angles:
+    for angle in hatch.angles if entry.is_shown else ():
         line = QgsLineSymbol.createSimple(pen)
-        line.setColor(colour)
-        lines = QgsLinePatternFillSymbolLayer()
-        lines.setLineAngle(angle)
-        lines.setDistance(hatch.spacing_mm)
-        lines.setSubSymbol(line)
-        symbol.appendSymbolLayer(lines)
+        line.setColor(screen_colour(entry, HATCH_ALPHA))
+        symbol.appendSymbolLayer(parallel_lines(line, angle, HATCH_WIDENING * hatch.spacing_mm))
+    _add_cased_line(symbol, screen_colour(entry), OUTLINE_MM)
+    return symbol
+
+
+def parallel_lines(
+    line: QgsLineSymbol, angle: float, spacing_mm: float
+) -> QgsLinePatternFillSymbolLayer:
+    """One direction of a hatch. The angle is in degrees, anticlockwise from the horizontal."""
+    lines = QgsLinePatternFillSymbolLayer()
+    lines.setLineAngle(angle)
+    lines.setDistance(spacing_mm)
+    lines.setSubSymbol(line)
+    return lines
 
 
 def _add_cased_line(symbol: QgsSymbol, colour: QColor, width_mm: float) -> None:

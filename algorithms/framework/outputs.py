@@ -76,6 +76,10 @@ class Outputs:
             raise cannot_write(Path(self._values.label(name)))
         return path
 
+    def destination(self, name: str) -> Path:
+        """Where such a file will be once the run has succeeded."""
+        return Path(self._outputs[name].result)
+
     def optional_path(self, name: str) -> Path | None:
         """The same, or None if it was not asked for."""
         return self._outputs[name].staged if self.wants(name) else None

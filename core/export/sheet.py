@@ -1,11 +1,21 @@
-"""The geometry of a plate, in millimetres on paper."""
+"""The geometry of a plate: its paper, its scale, and how a wall is divided among sheets.
+
+Lengths are millimetres on paper, unless their names say otherwise.
+"""
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
 
 from ..base.errors import UnusableInput
+from ..base.grid import Grid
 from ..base.messages import tr
+from ..base.windows import Window
 
 PAPERS_MM = {
     "A4": (297, 210),
@@ -17,69 +27,199 @@ PAPERS_MM = {
 ROUND_SCALES = (1, 2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 5000)
 MARGIN = 10  # around the sheet
 COLUMN = 66  # the width of the legend and the title block
-GUTTER = 4  # between the drawing's frame and the column
+WIDE_COLUMN = 90  # the same on paper larger than A3
+GUTTER = 4  # between frames and columns
+CAPTION_HEIGHT = 8  # over each of several drawings on a sheet
+SURROUND = 5  # shown around a sheet's own part of the wall, so neighbours overlap by twice this
+MOST_SHEETS = 100  # more come from a slip in the scale, and would keep QGIS busy for long
+ROUNDING_TOLERANCE = 1e-9
+
+
+class Box(NamedTuple):
+    """A place on the page, from its upper left corner."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+
+    def moved(self, right: float, down: float) -> Box:
+        """The same box, elsewhere."""
+        return self._replace(left=self.left + right, top=self.top + down)
+
+    def inset(self, margin: float) -> Box:
+        """Without a margin on every side."""
+        return self.centred(self.width - 2 * margin, self.height - 2 * margin)
+
+    def centred(self, width: float, height: float) -> Box:
+        """A box of this size with the same middle."""
+        left = self.left + (self.width - width) / 2
+        return Box(left, self.top + (self.height - height) / 2, width, height)
+
+
+class Bounds(NamedTuple):
+    """An upright rectangle on the map, in map units."""
+
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @classmethod
+    def around(cls, points: np.ndarray) -> Bounds:
+        """The smallest that holds n x 2 points."""
+        return cls(*points.min(0).tolist(), *points.max(0).tolist())
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """Its width and height."""
+        return self.right - self.left, self.top - self.bottom
+
+    def corners(self) -> np.ndarray:
+        """As 4 x 2."""
+        left, bottom, right, top = self
+        return np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
+
+    def as_geojson(self) -> dict[str, object]:
+        """As a multipolygon."""
+        return {"type": "MultiPolygon", "coordinates": [[self.corners().tolist()]]}
+
+    def grown(self, across: float, up: float) -> Bounds:
+        """With so much more at the left and the right, and below and above."""
+        return Bounds(self.left - across, self.bottom - up, self.right + across, self.top + up)
+
+    def window_in(self, grid: Grid) -> Window:
+        """The pixels of an image that reach into it. Off the image, its shape is not positive."""
+        pixels = grid.to_pixels(self.corners())
+        left, top = np.floor(pixels.min(0)).astype(int).tolist()
+        right, bottom = np.ceil(pixels.max(0)).astype(int).tolist()
+        return Window(top, left, bottom, right).clipped(grid.shape)
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A sheet with the drawing's frame at the left, and legend and title block at the right.
+    """Paper with a frame at the left, and a column for legend and title block at the right.
 
-    `scale` is the 20 of 1:20.
+    A long legend goes on in a `band` of this height under the frame. The frame holds so many
+    `drawings` of the same wall: side by side, or `stacked`. `scale` is the 20 of 1:20.
     """
 
     width: int
     height: int
-    scale: int
+    band: int = 0
+    drawings: int = 1
+    stacked: bool = False
+    scale: int = 1
 
-    @classmethod
-    def fitting(cls, wall_m: tuple[float, float], paper: str, scale: int = 0) -> Sheet:
-        """The paper for a wall of this width and height, in landscape unless only upright fits.
+    @property
+    def column(self) -> int:
+        """The width of the legend's columns, and of the title block."""
+        a3_long_side, _ = PAPERS_MM["A3"]
+        return WIDE_COLUMN if max(self.width, self.height) > a3_long_side else COLUMN
 
-        A scale of 0 stands for the largest round one that fits.
+    @property
+    def frame(self) -> Box:
+        """The frame around the drawings."""
+        width = self.width - 2 * MARGIN - self.column - GUTTER
+        height = self.height - 2 * MARGIN - (self.band + GUTTER if self.band else 0)
+        return Box(MARGIN, MARGIN, width, height)
 
-        >>> Sheet.fitting((3.6, 2.6), "A3")
-        Sheet(width=420, height=297, scale=20)
+    @property
+    def side(self) -> Box:
+        """The column at the right."""
+        left = self.width - MARGIN - self.column
+        return Box(left, MARGIN, self.column, self.height - 2 * MARGIN)
+
+    def band_columns(self) -> list[Box]:
+        """The columns of the band; none without one."""
+        band = self.frame._replace(top=self.height - MARGIN - self.band, height=self.band)
+        return self.columns_in(band) if self.band else []
+
+    def columns_in(self, room: Box) -> list[Box]:
+        """As many columns as fit side by side."""
+        pitch = self.column + GUTTER
+        count = int((room.width + GUTTER) // pitch)
+        return [room._replace(width=self.column).moved(index * pitch, 0) for index in range(count)]
+
+    def panes(self) -> list[Box]:
+        """The room for each drawing. Where there are several, a caption goes above it."""
+        frame = self.frame
+        if self.drawings == 1:
+            return [frame]
+        across = 0 if self.stacked else frame.width / self.drawings
+        down = frame.height / self.drawings if self.stacked else 0
+        width = (across or frame.width) - GUTTER
+        height = (down or frame.height) - CAPTION_HEIGHT - GUTTER / 2
+        first = Box(frame.left + GUTTER / 2, frame.top + CAPTION_HEIGHT, width, height)
+        return [first.moved(index * across, index * down) for index in range(self.drawings)]
+
+    def divisions(self, wall_m: tuple[float, float]) -> tuple[int, int]:
+        """How many sheets a wall of this width and height needs across, and how many down.
+
+        >>> Sheet(420, 297, scale=20).divisions((14, 5))
+        (3, 1)
         """
-        long_side, short_side = PAPERS_MM[paper]
-        landscape = cls(long_side, short_side, scale)
-        upright = cls(short_side, long_side, scale)
-        tightest = min(landscape._filling_scale(wall_m), upright._filling_scale(wall_m))
-        round_scale = next((each for each in ROUND_SCALES if each >= tightest), None)
-        if round_scale is None or 0 < scale < tightest:
-            raise _does_not_fit(wall_m, paper, round_scale)
-        scale = scale or round_scale
-        sheet = landscape if landscape._filling_scale(wall_m) <= scale else upright
-        return replace(sheet, scale=scale)
-
-    @property
-    def frame(self) -> tuple[int, int]:
-        """The width and height of the drawing's frame."""
-        return self.width - 2 * MARGIN - COLUMN - GUTTER, self.height - 2 * MARGIN
-
-    @property
-    def column_left(self) -> int:
-        """Where the column begins."""
-        return self.width - MARGIN - COLUMN
-
-    def _filling_scale(self, wall_m: tuple[float, float]) -> float:
-        """The scale at which the wall just fills the frame."""
-        return max(1000 * length_m / room_mm for length_m, room_mm in zip(wall_m, self.frame))
+        pane = self.panes()[0]
+        across, down = (
+            _count_sheets(1000 * length_m / self.scale, room)
+            for length_m, room in zip(wall_m, (pane.width, pane.height))
+        )
+        return across, down
 
 
-def _does_not_fit(wall_m: tuple[float, float], paper: str, scale: int | None) -> UnusableInput:
-    """`scale` is a round one at which it would fit, if there is any."""
+def _count_sheets(length: float, room: float) -> int:
+    if length <= room * (1 + ROUNDING_TOLERANCE):
+        return 1
+    return math.ceil(length / (room - 2 * SURROUND))
+
+
+def choose_sheet(candidates: Sequence[Sheet], wall_m: tuple[float, float], scale: int) -> Sheet:
+    """The first of the candidates that needs the fewest sheets, with its scale set.
+
+    A scale of 0 stands for the largest round one at which the wall fits on one sheet.
+
+    >>> choose_sheet([Sheet(420, 297), Sheet(297, 420)], (3.6, 2.6), 0).scale
+    20
+    """
+
+    def count(sheet: Sheet) -> int:
+        return math.prod(sheet.divisions(wall_m))
+
+    def best_at(scale: int) -> Sheet:
+        return min((replace(sheet, scale=scale) for sheet in candidates), key=count)
+
     width_m, height_m = wall_m
-    values = {"width": width_m, "height": height_m, "paper": paper, "scale": scale}
-    if scale is None:
-        message = tr(
-            "A wall of {width:.4g} × {height:.4g} m does not fit on {paper} at that scale: "
-            "check “Map units” (UNITS).",
-            **values,
+    fitting = [sheet for sheet in map(best_at, ROUND_SCALES) if count(sheet) == 1]
+    if scale and count(best_at(scale)) <= MOST_SHEETS:
+        return best_at(scale)
+    if not fitting:
+        raise UnusableInput(
+            tr(
+                "A wall of {width:.4g} × {height:.4g} m is too large for a plate: "
+                "check “Map units” (UNITS).",
+                width=width_m,
+                height=height_m,
+            )
         )
-    else:
-        message = tr(
-            "A wall of {width:.4g} × {height:.4g} m does not fit on {paper} at that scale: "
-            "choose 1:{scale}, or larger paper.",
-            **values,
+    if scale:
+        raise UnusableInput(
+            tr(
+                "At 1:{scale} the wall needs {count} sheets: choose a smaller scale, "
+                "or larger paper. It fits on one at 1:{fitting}.",
+                scale=scale,
+                count=count(best_at(scale)),
+                fitting=fitting[0].scale,
+            )
         )
-    return UnusableInput(message)
+    return fitting[0]
+
+
+def divide(wall: Bounds, across: int, down: int) -> list[Bounds]:
+    """Equal parts of a wall, in reading order."""
+    xs = np.linspace(wall.left, wall.right, across + 1).tolist()
+    ys = np.linspace(wall.top, wall.bottom, down + 1).tolist()
+    return [
+        Bounds(left, bottom, right, top)
+        for top, bottom in zip(ys, ys[1:])
+        for left, right in zip(xs, xs[1:])
+    ]

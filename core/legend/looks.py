@@ -22,6 +22,7 @@ SPARE_HATCHES = [
     for dashed in (False, True)
     for spacing_mm in (1.8, 3.0)
 ]
+LEAST_BRIGHTNESS = 230  # of a tint's strongest channel, out of 255
 DISTINCT_RGB_DISTANCE = 60  # colours this far apart are not mistaken for each other in a legend
 
 
@@ -35,6 +36,17 @@ class Look(NamedTuple):
 def parse_colour(colour: str) -> tuple[int, ...]:
     """Red, green and blue from 0 to 255, from "#rrggbb"."""
     return tuple(bytes.fromhex(colour[1:]))
+
+
+def brightened(colour: str) -> str:
+    """The same hue, bright enough for a tint: a dark one on dark decay would hide it.
+
+    >>> brightened("#22223b"), brightened("#e6239b")
+    ('#8585e6', '#e6239b')
+    """
+    channels = [max(value, 1) for value in parse_colour(colour)]
+    gain = max(LEAST_BRIGHTNESS / max(channels), 1)
+    return "#" + bytes(round(value * gain) for value in channels).hex()
 
 
 def choose_looks(names: Iterable[str]) -> dict[str, Look]:

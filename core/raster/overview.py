@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 from rasterio.transform import Affine
@@ -14,12 +13,8 @@ from ..base.filters import block_sums
 from ..base.grid import Grid, compose
 from ..base.job import Job
 from ..base.windows import Window, join_tile_rows
-from .bands import RGB
 from .orthophoto import Orthophoto, Tile
 from .sampling import shift_window
-from .writer import RasterFormat, RasterWriter
-
-FADED_OPACITY = 0.6  # on white: the wall still reads, and hatches stand out on it
 
 
 @dataclass(frozen=True)
@@ -70,13 +65,6 @@ class Overview:
     def picture(self) -> np.ndarray:
         """8-bit RGB on white, as 3 x rows x columns."""
         return np.where(self.valid, self.rgb * 255 + 0.5, 255).astype(np.uint8)
-
-    def write_faded(self, path: Path) -> None:
-        """Write a paler picture as a GeoTIFF, for hatches to be drawn on."""
-        ink = (255 - self.picture()) * np.float32(FADED_OPACITY)
-        faded = 255 - ink.astype(np.uint8)
-        with RasterWriter(path, replace(self.grid, crs=""), RasterFormat(roles=RGB)) as writer:
-            writer.write(Window(0, 0, *self.grid.shape), faded)
 
 
 def reduce_image(

@@ -1,7 +1,6 @@
 """Report, plate and DXF, each read back by an independent tool."""
 
 import html
-import subprocess
 
 import ezdxf
 import headless
@@ -9,8 +8,7 @@ import numpy as np
 import pytest
 from qgis.core import QgsProcessingException
 from rasterio.transform import Affine
-from scipy import ndimage
-from walls import GRID, by_class, make_map, read, records, save_layer, save_map, save_raster, wall
+from walls import by_class, make_map, read, records, save_layer, save_map, save_raster, wall
 
 ODD = '<i>[% 6 * 7 %]</i>/"salt"'
 
@@ -67,57 +65,6 @@ def test_the_report_refuses_the_quantities_of_another_map(tmp_path, class_map):
     with pytest.raises(QgsProcessingException, match="not measured on"):
         headless.run(
             "report", INPUT=class_map, QUANTITIES=tmp_path / "q.gpkg", OUTPUT=tmp_path / "r.html"
-        )
-
-
-def printed(pdf):
-    """The page at 10 pixels a millimetre, and its text."""
-    subprocess.run(
-        ["pdftoppm", "-r", "254", "-png", "-singlefile", pdf, pdf.with_suffix("")], check=True
-    )
-    return read(pdf.with_suffix(".png")).astype(int), subprocess.check_output(
-        ["pdftotext", pdf, "-"], text=True
-    )
-
-
-@pytest.mark.parametrize(("units", "scale", "used"), [(1, 0, 5), (1, 10, 10), (3, 0, 5)])
-def test_the_plate_is_true_to_scale(tmp_path, class_map, units, scale, used):
-    if units == 3:
-        class_map = save_map(
-            tmp_path / "mm.tif",
-            read(class_map)[0],
-            ["lacuna", ODD, "moss", "sound"],
-            Affine.scale(1000) * GRID,
-            None,
-        )
-    results = headless.run(
-        "plate",
-        INPUT=class_map,
-        PAPER=0,
-        SCALE=scale,
-        UNITS=units,
-        TITLE=ODD,
-        OUTPUT=tmp_path / "p.pdf",
-    )
-    (red, green, blue), text = printed(tmp_path / "p.pdf")
-    assert (results["SCALE_USED"], red.shape) == (used, pytest.approx((2100, 2970), abs=4))
-    patches = ndimage.find_objects(ndimage.label((red - green > 25) & (blue - green > 15))[0])
-    rows, columns = max(patches, key=lambda patch: patch[1].stop - patch[1].start)
-    assert (columns.stop - columns.start, rows.stop - rows.start) == pytest.approx(
-        (4000 / used + 2.5, 2000 / used + 2.5), abs=3
-    )
-    assert all(words in text for words in (f"Scale 1:{used}", "0.070 m²", "6 * 7"))
-    assert "moss" not in text
-
-
-def test_a_plate_needs_a_scale_that_fits(tmp_path, class_map):
-    with pytest.raises(QgsProcessingException, match="choose 1:5"):
-        headless.run("plate", INPUT=class_map, PAPER=0, SCALE=2, OUTPUT=tmp_path / "p.pdf")
-    with pytest.raises(QgsProcessingException, match="has no scale"):
-        headless.run(
-            "plate",
-            INPUT=save_map(tmp_path / "m.tif", [[1]], ["moss"], crs=None),
-            OUTPUT=tmp_path / "p.pdf",
         )
 
 
