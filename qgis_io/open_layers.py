@@ -68,7 +68,7 @@ def replace_files(
         if path == in_place:
             layer.reload()
         if path in styles:
-            _update_classes(layer, styles[path])
+            update_classes(layer, styles[path])
         layer.triggerRepaint()
 
 
@@ -111,7 +111,7 @@ def _keep_trying(replace: Callable[[], None]) -> None:
     return replace()
 
 
-def _update_classes(layer: QgsMapLayer, style: Style) -> None:
+def update_classes(layer: QgsMapLayer, style: Style) -> None:
     """The user's look stays, unless it is by class and the classes are no longer the same."""
     before = _classes_shown(layer)
     if before is None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 
@@ -28,12 +29,22 @@ def survey_file(layer: QgsMapLayer | None) -> Path | None:
 
 def unsaved_edits(path: Path, project: QgsProject | None, job: Job) -> Unsaved:
     """The features of each of the survey's layers that has edits which are not saved."""
+    return unsaved_rows(path, edited_layers(path, project), job)
+
+
+def edited_layers(path: Path, project: QgsProject | None) -> dict[str, QgsVectorLayer]:
+    """By table, the survey's layers that have edits which are not saved."""
     edited = {
         table_name(layer) or DECAY: layer
         for layer in layers_on([path.resolve()], project)
         if isinstance(layer, QgsVectorLayer) and layer.isModified()
     }
-    tables = edited.keys() & OWN_TABLES
+    return {table: layer for table, layer in edited.items() if table in OWN_TABLES}
+
+
+def unsaved_rows(path: Path, edited: Mapping[str, QgsVectorLayer], job: Job) -> Unsaved:
+    """All features of these layers of a survey, as the user has them. For any thread."""
+    tables = edited.keys()
     if not tables:
         return {}
     with reading_survey(path.name), closing(GeoPackage(path)) as file:
@@ -46,6 +57,8 @@ def unsaved_edits(path: Path, project: QgsProject | None, job: Job) -> Unsaved:
 def _with_edits(saved: list[Row], layer: QgsVectorLayer) -> list[Row]:
     """The layer itself is not read through, as its filter would make features look deleted."""
     edits = layer.editBuffer()
+    if edits is None:  # they have just been saved or discarded
+        return saved
     deleted = set(edits.deletedFeatureIds())
     changed = {*edits.changedGeometries(), *edits.changedAttributeValues()}
     kept = [

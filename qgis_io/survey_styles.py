@@ -22,6 +22,7 @@ from ..core.legend.crack_widths import BANDS, LIMITS_MM, LINE_COLUMNS
 from ..core.legend.roles import Role
 from ..core.legend.vocabulary import names_by_label
 from ..core.survey.classes import other_decay_names
+from ..core.survey.examples import EXAMPLE_COLUMNS, EXAMPLES, palette_legend, read_palette
 from ..core.survey.file import (
     CRACKS,
     DECAY,
@@ -69,6 +70,10 @@ def store_survey_styles(path: Path, job: Job) -> Style:
         by_table = _styles_by_table(about)
         for table, style in by_table.items():
             file.store_style(table, style_as_qml(*LAYERS[table], style))
+        if EXAMPLES in file.tables():
+            by_table[EXAMPLES] = styles.training_form(palette_legend(read_palette(file)).classes)
+            qml = style_as_qml("MULTIPOLYGON", EXAMPLE_COLUMNS, by_table[EXAMPLES])
+            file.store_style(EXAMPLES, qml)
         file.database.commit()
 
     def apply(layer: QgsVectorLayer) -> None:

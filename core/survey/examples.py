@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ..base.errors import UnusableInput
 from ..base.grid import Grid
@@ -15,16 +17,16 @@ from ..legend.roles import Role
 from ..legend.words import name_key
 from ..regions.runs import Runs
 from ..regions.shapes import Shape
+from ..regions.wkb import geojson_to_wkb
 from .file import SurveyFile, checksum
 from .hand_work import geometry_of, text_of
 from .lines import names_cracks
-from .polygons import insert_polygon, polygons_on
+from .polygons import insert_polygon, pixels_of, polygons_on
+from .writing import envelope_of
 
 EXAMPLES = "examples"
 EXAMPLE_COLUMNS: dict[str, type] = {"class": str, "role": str}  # as in any training layer
-# Rows of the table `about`.
-PALETTE = "palette"
-MAPPED_EXAMPLES = "mapped_examples"
+PALETTE = "palette"  # a row of the table `about`
 
 
 class PaletteClass(NamedTuple):
@@ -66,16 +68,21 @@ def examples_fingerprint(file: SurveyFile) -> str:
     return str(sum(keys))
 
 
-def paint_example(file: SurveyFile, stroke: Runs, painted: PaletteClass, grid: Grid) -> None:
-    """Add an example. It takes the place of those of other classes under it."""
-    _cut_examples(file, stroke, grid, lambda name: name_key(name) != name_key(painted.name))
-    values = {"class": painted.name, "role": painted.role.value}
-    insert_polygon(file, EXAMPLES, stroke, values, grid)
+def paint_example(file: SurveyFile, stroke: Mapping[str, Any], painted: PaletteClass) -> None:
+    """Add a GeoJSON multipolygon, if it touches the photo. Other classes' examples give way."""
+    grid = file.read_about().grid
+    pixels = pixels_of(stroke, grid)
+    if len(pixels):
+        _cut_examples(file, pixels, grid, lambda name: name_key(name) != name_key(painted.name))
+        envelope = envelope_of(np.vstack([rings[0] for rings in stroke["coordinates"]]))
+        values = (painted.name, painted.role.value)
+        file.insert(EXAMPLES, EXAMPLE_COLUMNS, [(geojson_to_wkb(stroke), envelope, values)])
 
 
-def erase_examples(file: SurveyFile, stroke: Runs, grid: Grid) -> None:
-    """Take a stroke out of the examples of all classes."""
-    _cut_examples(file, stroke, grid, lambda _name: True)
+def erase_examples(file: SurveyFile, stroke: Mapping[str, Any]) -> None:
+    """Take a GeoJSON polygon out of the examples of all classes."""
+    grid = file.read_about().grid
+    _cut_examples(file, pixels_of(stroke, grid), grid, lambda _name: True)
 
 
 def read_palette(file: SurveyFile) -> list[PaletteClass]:

@@ -49,6 +49,7 @@ class Step:
     label: str
     before: StoredRows
     after: StoredRows
+    subject: object = None
 
     @property
     def tables(self) -> set[str]:
@@ -57,7 +58,7 @@ class Step:
 
     def reversed(self) -> Step:
         """The step that undoes this one."""
-        return Step(self.label, self.after, self.before)
+        return Step(self.label, self.after, self.before, self.subject)
 
 
 class History:
@@ -68,17 +69,17 @@ class History:
         self.done: list[Step] = []
         self.undone: list[Step] = []
 
-    def edit(self, label: str, edit: Edit, amends: Step | None = None) -> Step | None:
+    def edit(self, label: str, edit: Edit, subject: object = None) -> Step | None:
         """Make and save an edit, wholly or not at all. None if it changed nothing.
 
-        It takes the place of `amends` if that is still the last step, as when another click
+        It takes the place of the last step if that has the same `subject`, as when another click
         improves an outline.
         """
-        is_amending = bool(self.done) and self.done[-1] is amends
+        is_amending = subject is not None and bool(self.done) and self.done[-1].subject is subject
         with editing(self._path) as file:
             if is_amending:
                 _replay(self.done[-1].reversed(), file)
-            step = _record(label, edit, file)
+            step = Step(label, *_record(edit, file), subject)
         if is_amending:
             self.done.pop()
         if step.before == step.after:
@@ -126,7 +127,8 @@ def editing(path: Path) -> Iterator[SurveyFile]:
         file.database.commit()
 
 
-def _record(label: str, edit: Edit, file: SurveyFile) -> Step:
+def _record(edit: Edit, file: SurveyFile) -> tuple[StoredRows, StoredRows]:
+    """Make the edit. Returns the rows that it changed, as they were before and after."""
     tables = _watched_tables(file)
     for table in tables:
         for statement in WATCHING:
@@ -140,7 +142,7 @@ def _record(label: str, edit: Edit, file: SurveyFile) -> Step:
             after.update(_stored_rows(file, table, f"[{table}] WHERE fid IN changed_{table}"))
         else:  # the edit has made it
             after.update(_stored_rows(file, table, table))
-    return Step(label, before, after)
+    return before, after
 
 
 def _replay(step: Step, file: SurveyFile) -> None:

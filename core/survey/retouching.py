@@ -2,7 +2,7 @@
 
 They change the survey's layers just as QGIS's own tools would, so they count as any hand edit does
 and stay when the wall is mapped again. Each public function is an `Edit` once its other arguments
-are given. Points are (x, y) on the map.
+are given. Points are (x, y), and polygons GeoJSON, in map coordinates.
 """
 
 from __future__ import annotations
@@ -20,6 +20,8 @@ from ..base.windows import Window
 from ..legend.legend import Legend
 from ..legend.roles import Role
 from ..legend.words import name_key
+from ..raster.orthophoto import Orthophoto
+from ..raster.sampling import bounding_window
 from ..regions.runs import Runs
 from ..regions.shapes import Line
 from .examples import PaletteClass
@@ -32,44 +34,48 @@ from .reading import lines_in
 from .writing import envelope_of
 
 Point = tuple[float, float]
-ShownPixels = Callable[[Runs], Runs]
-"""Of ordered runs, the parts where the photo shows anything."""
 
+STRIP_ROWS = 256
 SHORTEST_STUB_PX = 3  # what is left of a crack beside a stroke and is shorter than this goes too
 
 
-def paint_class(file: SurveyFile, area: Runs, painted: PaletteClass, shown: ShownPixels) -> None:
+def paint_class(
+    file: SurveyFile, polygon: Mapping[str, Any], chosen: PaletteClass, photo: Orthophoto
+) -> None:
     """Make an area what the class says.
 
     Decay lies over any other decay. A sound class erases all decay and cracks. Either makes the
     area surveyed, whereas a class that is not wall takes it out of the survey.
     """
     grid = file.read_about().grid
-    if painted.role is Role.NOT_WALL:
+    area = _shown(pixels_of(polygon, grid), photo, grid)
+    if chosen.role is Role.NOT_WALL:
         _change_surface(file, grid, lambda surface: surface.subtract(area))
     else:
-        area = shown(area)
         _change_surface(file, grid, lambda surface: Runs.union_of([surface, area], area.stride))
-    if painted.role is Role.DECAY:
-        _add_patch(file, area, painted, {"origin": DRAWN}, grid)
+    if chosen.role is Role.DECAY:
+        _add_patch(file, area, chosen, {"origin": DRAWN}, grid)
     else:
         _cut_patches(file, area, grid, lambda _name: True)
         _cut_cracks(file, area, grid)
 
 
-def erase_class(file: SurveyFile, area: Runs, erased: PaletteClass, shown: ShownPixels) -> None:
+def erase_class(
+    file: SurveyFile, polygon: Mapping[str, Any], chosen: PaletteClass, photo: Orthophoto
+) -> None:
     """Take one class out of an area. For a sound class, that is all decay."""
     about = file.read_about()
     grid = about.grid
-    if erased.role is Role.NOT_WALL:
-        wall = shown(area)
+    area = pixels_of(polygon, grid)
+    if chosen.role is Role.NOT_WALL:
+        wall = _shown(area, photo, grid)
         _change_surface(file, grid, lambda surface: Runs.union_of([surface, wall], area.stride))
         return
-    erases_all = erased.role is Role.SOUND
+    erases_all = chosen.role is Role.SOUND
     _cut_patches(
-        file, area, grid, lambda name: erases_all or _same(name, erased.name, about.legend)
+        file, area, grid, lambda name: erases_all or _same(name, chosen.name, about.legend)
     )
-    if erases_all or names_cracks(erased.name):
+    if erases_all or names_cracks(chosen.name):
         _cut_cracks(file, area, grid)
 
 
@@ -81,25 +87,25 @@ def delete_at(file: SurveyFile, point: Point, reach_px: float) -> None:
         file.delete(table, [row.fid])
 
 
-def relabel_at(file: SurveyFile, point: Point, reach_px: float, label: PaletteClass) -> None:
+def relabel_at(file: SurveyFile, point: Point, reach_px: float, chosen: PaletteClass) -> None:
     """Give the crack or the patch that a click means another class."""
     about = file.read_about()
     found = _feature_at(file, point, reach_px, about.grid)
     if not found:
         return
     table, row, pixels = found
-    if _same(text_of(row, "class") if table == DECAY else "crack", label.name, about.legend):
+    if _same(text_of(row, "class") if table == DECAY else "crack", chosen.name, about.legend):
         return
     file.delete(table, [row.fid])
-    if label.role is Role.NOT_WALL:
+    if chosen.role is Role.NOT_WALL:
         _change_surface(file, about.grid, lambda surface: surface.subtract(pixels))
-    elif label.role is Role.DECAY:
+    elif chosen.role is Role.DECAY:
         kept = (
             row.values
             if table == DECAY
             else {name: row.values[name] for name in ("severity", "note")}
         )
-        _add_patch(file, pixels, label, _as_edited(kept), about.grid)
+        _add_patch(file, pixels, chosen, _as_edited(kept), about.grid)
 
 
 def add_crack(file: SurveyFile, line: Line) -> None:
@@ -107,19 +113,32 @@ def add_crack(file: SurveyFile, line: Line) -> None:
     _insert_line(file, line, {"origin": DRAWN}, file.read_about().grid)
 
 
+def _shown(area: Runs, photo: Orthophoto, grid: Grid) -> Runs:
+    """The parts of an area in which the photo shows anything."""
+    if not photo.can_hide or not len(area) or grid.shape != photo.grid.shape:
+        return area
+    box = bounding_window(area)
+    shown = []
+    for top in range(box.top, box.bottom, STRIP_ROWS):
+        strip = Window(top, box.left, min(top + STRIP_ROWS, box.bottom), box.right)
+        valid = np.pad(photo.read(strip).valid, ((0, 0), (box.left, grid.shape[1] - box.right)))
+        shown.append(Runs.from_pixels(valid.view(np.uint8), top))
+    return area.intersect(Runs.concatenate(shown))[0]
+
+
 def _add_patch(
-    file: SurveyFile, area: Runs, painted: PaletteClass, values: Mapping[str, Any], grid: Grid
+    file: SurveyFile, area: Runs, chosen: PaletteClass, values: Mapping[str, Any], grid: Grid
 ) -> None:
     if len(area):
-        name = _declare_class(file, painted)
+        name = _declare_class(file, chosen)
         insert_polygon(file, DECAY, area, {**values, "class": name, "area_m2": None}, grid)
 
 
-def _declare_class(file: SurveyFile, painted: PaletteClass) -> str:
+def _declare_class(file: SurveyFile, chosen: PaletteClass) -> str:
     """Have the class in the survey's legend, where its role is kept. Returns its name there."""
     legend = file.read_about().legend
-    known = legend.find(painted.name, broadly=False)
-    if known and known.role is not painted.role:
+    known = legend.find(chosen.name, broadly=False)
+    if known and known.role is not chosen.role:
         raise UnusableInput(
             tr("The role of “{name}” has changed: map the wall again first.", name=known.label)
         )
@@ -127,9 +146,9 @@ def _declare_class(file: SurveyFile, painted: PaletteClass) -> str:
         return known.name
     code = max(entry.code for entry in legend) + 1
     entries = [(entry.code, entry.stored_name, entry.role, entry.id) for entry in legend]
-    added = Legend.of([*entries, (code, painted.name, painted.role, "")]).classes[-1]
+    added = Legend.of([*entries, (code, chosen.name, chosen.role, "")]).classes[-1]
     file.write_value("legend", Legend((*legend, added)).to_json())
-    return painted.name
+    return chosen.name
 
 
 def _same(name: str, other: str, legend: Legend) -> bool:

@@ -8,6 +8,7 @@ from checkout import ROOT
 
 # Each may import only from those after it.
 ORDER = [
+    "gui",
     "algorithms",
     "installation",
     "qgis_io",
@@ -31,7 +32,7 @@ ORDER = [
 ]
 SOURCES = {
     path.relative_to(ROOT).as_posix(): ast.parse(path.read_bytes())
-    for top in ("algorithms", "installation", "qgis_io", "core")
+    for top in ("gui", "algorithms", "installation", "qgis_io", "core")
     for path in sorted((ROOT / top).rglob("*.py"))
     if path != ROOT / "core" / "__init__.py"
 }
@@ -109,7 +110,7 @@ def test_every_text_to_translate_is_a_literal_with_all_its_placeholders_filled()
             assert fields == given, (path, node.lineno)
 
 
-@pytest.mark.parametrize("top", ["algorithms", "installation", "qgis_io", "core"])
+@pytest.mark.parametrize("top", ["gui", "algorithms", "installation", "qgis_io", "core"])
 def test_public_functions_and_classes_have_a_docstring(top):
     bare = [
         (path, node.name)

@@ -1,0 +1,87 @@
+"""The toolbar button and menu entry. The panel itself is loaded only when it is first wanted."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING
+
+from qgis.core import QgsProject
+from qgis.gui import QgisInterface, QgsMessageBar
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtGui import QIcon
+from qgis.PyQt.QtWidgets import QAction, QPushButton
+
+from ..algorithms.framework.algorithm import ICONS
+from ..core.base.errors import UnusableInput
+from ..core.base.job import Job
+from ..core.base.messages import tr
+from ..installation import packages
+from .lanes import Lane
+
+if TYPE_CHECKING:
+    from .panel import Panel
+
+MENU = "Decay Map"
+
+
+class Launcher:
+    """Adds its action to QGIS at once. Call `remove` to take everything out again."""
+
+    def __init__(self, iface: QgisInterface) -> None:
+        self.panel: Panel | None = None
+        self._iface = iface
+        self._loading = Lane(self._explain)
+        icon = QIcon(str(ICONS / "decaymap.svg"))
+        self.action = QAction(icon, tr("Survey a wall"), iface.mainWindow())
+        self.action.setObjectName("decaymapPanelAction")
+        self.action.triggered.connect(self._open)
+        iface.addToolBarIcon(self.action)
+        iface.addPluginToRasterMenu(MENU, self.action)
+
+    def remove(self) -> None:
+        """Whatever is running is stopped, and every edit has been saved."""
+        self._loading.close()
+        if self.panel is not None:
+            self.panel.shut_down()
+            self._iface.removeDockWidget(self.panel)
+            self.panel.deleteLater()
+            self.panel = None
+        self._iface.removeToolBarIcon(self.action)
+        self._iface.removePluginRasterMenu(MENU, self.action)
+        self.action.deleteLater()
+
+    def _open(self) -> None:
+        if self.panel is None:
+            self._loading.replace(_load_packages, lambda _: self._add_panel())
+        else:
+            self.panel.setUserVisible(not self.panel.isUserVisible())
+
+    def _add_panel(self) -> None:
+        from .panel import Panel
+
+        self.panel = Panel(self._iface.mapCanvas(), QgsProject.instance(), self._iface.mainWindow())
+        area = Qt.DockWidgetArea.RightDockWidgetArea
+        self._iface.addTabifiedDockWidget(area, self.panel, raiseTab=True)
+
+    def _explain(self, sentence: str) -> None:
+        message = QgsMessageBar.createMessage(MENU, sentence)
+        button = QPushButton(tr("Check and install requirements"))
+        button.clicked.connect(_open_requirements)
+        message.layout().addWidget(button)
+        self._iface.messageBar().pushWidget(message)
+
+
+def _load_packages(_job: Job) -> None:
+    """Importing takes seconds, for which the window must not freeze."""
+    fault = packages.obstacle(packages.PACKAGES)
+    fault = fault or next(filter(None, map(packages.fault, packages.PACKAGES)), "")
+    if fault:
+        raise UnusableInput(fault)
+    for module in ("sklearn.mixture", "sklearn.neural_network", ".panel"):
+        importlib.import_module(module, __package__)
+
+
+def _open_requirements() -> None:
+    import processing
+
+    processing.execAlgorithmDialog("decaymap:requirements", {"INSTALL": True})

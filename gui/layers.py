@@ -1,0 +1,101 @@
+"""A survey's layers in the project. The user may remove any of them at any time."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from pathlib import Path
+
+from qgis.core import QgsCoordinateReferenceSystem, QgsProject, QgsVectorLayer
+from qgis.PyQt.QtCore import QObject, pyqtSignal
+
+from ..algorithms.framework.survey_output import LOADED_LAYERS
+from ..core.base.messages import tr, translatable
+from ..core.survey.examples import EXAMPLES
+from ..core.survey.file import DECAY
+from ..qgis_io.files import table_name
+from ..qgis_io.layer_groups import GroupPlace, put_in_group
+from ..qgis_io.loading import Level
+from ..qgis_io.open_layers import layers_on, update_classes
+from ..qgis_io.styles import Style
+
+PANEL_LAYERS = {**LOADED_LAYERS, EXAMPLES: (translatable("Examples"), Level.TOP)}
+
+
+class SurveyLayers(QObject):
+    """`edited` is emitted when one of the layers is changed by anything but the panel."""
+
+    edited = pyqtSignal()
+
+    def __init__(self, project: QgsProject, path: Path, crs: QgsCoordinateReferenceSystem) -> None:
+        super().__init__()
+        self._project = project
+        self._path = path
+        self._crs = crs
+        self._watched: set[str] = set()
+        self._is_reloading = False
+
+    def by_table(self) -> dict[str, QgsVectorLayer]:
+        """Those that are in the project now."""
+        return {
+            table_name(layer) or DECAY: layer
+            for layer in layers_on([self._path.resolve()], self._project)
+            if isinstance(layer, QgsVectorLayer)
+        }
+
+    def show_only(self, tables: Collection[str]) -> None:
+        """Tick these layers, loading any that are missing, and untick the survey's others."""
+        layers = self.by_table()
+        for table in PANEL_LAYERS.keys() & set(tables) - layers.keys():
+            self._load(table)
+        self.tick_only(tables)
+
+    def tick_only(self, tables: Collection[str]) -> None:
+        """Tick those of these layers that are in the project, and untick the survey's others."""
+        for table, layer in self.by_table().items():
+            self._watch(layer)
+            node = self._project.layerTreeRoot().findLayer(layer)
+            if node is None:
+                continue
+            if table in tables:
+                node.setItemVisibilityCheckedParentRecursive(True)
+            else:
+                node.setItemVisibilityChecked(False)
+
+    def ticked(self) -> set[str]:
+        """The tables of the layers that are shown."""
+        shown = self._project.layerTreeRoot().checkedLayers()
+        return {table for table, layer in self.by_table().items() if layer in shown}
+
+    def reload(self, tables: Collection[str] | None = None, style: Style | None = None) -> None:
+        """Show what the file has now in these tables, or in all. `style` has any new classes."""
+        self._is_reloading = True
+        for table, layer in self.by_table().items():
+            if style:
+                update_classes(layer, style)
+            if tables is None or table in tables:
+                layer.reload()
+                layer.triggerRepaint()
+        self._is_reloading = False
+
+    def _load(self, table: str) -> None:
+        title, level = PANEL_LAYERS[table]
+        options = QgsVectorLayer.LayerOptions(self._project.transformContext())
+        options.skipCrsValidation = True
+        layer = QgsVectorLayer(f"{self._path}|layername={table}", tr(title), "ogr", options)
+        if not layer.isValid():
+            return
+        layer.setCrs(self._crs)  # the file spells a local one its own way
+        self._project.addMapLayer(layer, addToLegend=False)
+        self._project.layerTreeRoot().insertLayer(0, layer).setExpanded(False)
+        put_in_group(layer, self._project, GroupPlace(self._path.stem, table), level)
+
+    def _watch(self, layer: QgsVectorLayer) -> None:
+        if layer.id() not in self._watched:
+            self._watched.add(layer.id())
+            for signal in (layer.layerModified, layer.editingStopped, layer.dataChanged):
+                signal.connect(self._note_edit)
+            layer.afterCommitChanges.connect(self._note_edit)
+
+    def _note_edit(self) -> None:
+        if not self._is_reloading:
+            self.edited.emit()

@@ -1,0 +1,149 @@
+"""Correct: put the map right by click and by brush."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from qgis.gui import QgsMapMouseEvent
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtGui import QKeyEvent
+from qgis.PyQt.QtWidgets import QPushButton
+
+from ...core.base.messages import tr, translatable
+from ...core.survey.history import Edit, Step
+from ...core.survey.retouching import delete_at, erase_class, paint_class, relabel_at
+from .. import widgets
+from ..brush_size import BrushSize
+from ..keys import KeyAction, is_plain
+from ..map_tools import BrushTool, ClickTool, Polygon
+from ..plane import Point
+from ..session import Session
+from ..tracing_tools import CrackTool, OutlineTool
+from .page import Page
+
+CLICK_REACH_PX = 5  # on the screen
+
+# By id: a tool's key, label, icon and hint.
+TOOLS = {
+    "outline": (
+        "o",
+        translatable("Outline"),
+        "mActionSelectFreehand.svg",
+        translatable(
+            "Click on missed decay to outline it in the chosen class. "
+            "Shift-click adds to that outline, and a right click takes away."
+        ),
+    ),
+    "crack": (
+        "c",
+        translatable("Trace a crack"),
+        "mActionCaptureLine.svg",
+        translatable("Click the two ends of a crack."),
+    ),
+    "delete": (
+        "d",
+        translatable("Delete"),
+        "mActionDeleteSelected.svg",
+        translatable("Click a patch or a crack to delete it."),
+    ),
+    "relabel": (
+        "r",
+        translatable("Relabel"),
+        "mActionLabel.svg",
+        translatable("Click a patch or a crack to give it the chosen class."),
+    ),
+    "brush": (
+        "p",
+        translatable("Brush"),
+        "mActionToggleEditing.svg",
+        translatable("Paint the chosen class. A sound class erases all decay and cracks."),
+    ),
+    "erase": (
+        "e",
+        translatable("Eraser"),
+        "mActionDeletePart.svg",
+        translatable("Erase the chosen class only."),
+    ),
+}
+
+
+class CorrectPage(Page):
+    """`buttons` has one for each of `TOOLS`."""
+
+    id = "correct"
+    title = translatable("Correct")
+    uses_palette = True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._brush = BrushTool(session.plane, self._paint)
+        self.tools = {
+            "outline": OutlineTool(session),
+            "crack": CrackTool(session),
+            "delete": ClickTool(session.plane, self._delete),
+            "relabel": ClickTool(session.plane, self._relabel),
+            "brush": self._brush,
+            "erase": self._brush,
+        }
+        self.buttons: dict[str, QPushButton] = {}
+        for tool, (key, label, icon, _) in TOOLS.items():
+            text = f"{tr(label)} ({key.upper()})"
+            self.buttons[tool] = widgets.choice_button(text, partial(self._take, tool), icon)
+        self._hint = widgets.text()
+        self._size = BrushSize(session, self._brush)
+        self.behind = widgets.text(
+            tr("The examples have changed since the wall was mapped: map it again under Teach.")
+        )
+        tools = widgets.grid(2, *self.buttons.values())
+        self.setLayout(widgets.column_layout(tools, self._size, self._hint, self.behind))
+        session.changed.connect(self._note_examples)
+
+    def enter(self) -> None:
+        self._note_examples()
+        self.buttons.get(self.session.choices.get("tool", ""), self.buttons["delete"]).click()
+
+    def key_action(self, event: QKeyEvent) -> KeyAction | None:
+        for tool, (key, *_) in TOOLS.items():
+            if is_plain(event) and event.text().lower() == key:
+                return self.buttons[tool].click
+        return self._size.key_action(event)
+
+    def _take(self, tool: str) -> None:
+        self.session.choices["tool"] = tool
+        self._brush.erases = tool == "erase"
+        self._size.setEnabled(self.tools[tool] is self._brush)
+        self._hint.setText(tr(TOOLS[tool][-1]))
+        self.use_tool(self.tools[tool])
+
+    def _note_examples(self) -> None:
+        self.behind.setVisible(self.session.state.is_behind_examples)
+
+    def _paint(self, stroke: Polygon, erases: bool) -> None:
+        chosen = self.session.chosen_class
+        if chosen:
+            change = erase_class if erases else paint_class
+            edit = partial(change, polygon=stroke, chosen=chosen, photo=self.session.photo)
+            self.session.edit(tr("Eraser") if erases else tr("Brush"), edit)
+
+    def _delete(self, point: Point, event: QgsMapMouseEvent) -> None:
+        edit = partial(delete_at, point=point, reach_px=self._reach_px())
+        self._edit_by_click(tr("Delete"), edit, event)
+
+    def _relabel(self, point: Point, event: QgsMapMouseEvent) -> None:
+        chosen = self.session.chosen_class
+        if chosen:
+            edit = partial(relabel_at, point=point, reach_px=self._reach_px(), chosen=chosen)
+            self._edit_by_click(tr("Relabel"), edit, event)
+
+    def _edit_by_click(self, label: str, edit: Edit, event: QgsMapMouseEvent) -> None:
+        def done(step: Step | None) -> None:
+            if step is None:
+                self.session.status.say(tr("There is nothing to change there."))
+
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.session.edit(label, edit, done)
+
+    def _reach_px(self) -> float:
+        """In pixels of the photo."""
+        plane = self.session.plane
+        return CLICK_REACH_PX * plane.units_per_screen_px() / min(plane.grid.pixel_size)

@@ -1,0 +1,47 @@
+"""Hand in: a button for each deliverable."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from qgis.PyQt.QtWidgets import QPushButton
+
+from ...core.base.messages import tr, translatable
+from ...core.survey.file import DECAY
+from .. import widgets
+from ..session import Session
+from ..toolbox import open_tool, unused_paths
+from .page import Page
+
+# By tool: its button's label, and the ending of the file name that each output is offered.
+DELIVERABLES = {
+    "report": (translatable("Condition report"), {"OUTPUT": "-report.html", "PDF": "-report.pdf"}),
+    "plate": (translatable("Scaled plate (PDF)"), {"OUTPUT": "-plate.pdf"}),
+    "bill": (translatable("Bill of quantities"), {"SPREADSHEET": "-bill.xlsx"}),
+    "quantities": (translatable("Quantities by zone"), {}),
+    "dxf": (translatable("Export to CAD (DXF)"), {"OUTPUT": ".dxf"}),
+}
+
+
+class HandInPage(Page):
+    """`buttons` has one for each of `DELIVERABLES`."""
+
+    id = "hand_in"
+    title = translatable("Hand in")
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.buttons: dict[str, QPushButton] = {
+            tool: widgets.button(tr(label), partial(self._open, tool))
+            for tool, (label, _) in DELIVERABLES.items()
+        }
+        hint = tr("Each opens its tool with this survey, and with a new file beside it.")
+        self.setLayout(widgets.column_layout(*self.buttons.values(), widgets.text(hint)))
+
+    def _open(self, tool: str) -> None:
+        self.session.layers.show_only(self.shown_layers)
+        layer = self.session.layers.by_table().get(DECAY)
+        if layer is None:
+            return
+        _, endings = DELIVERABLES[tool]
+        open_tool(tool, {"INPUT": layer.id(), **unused_paths(self.session.path, endings)})

@@ -1,0 +1,103 @@
+"""Between the screen and the photo's own coordinates."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsGeometry,
+    QgsPointXY,
+    QgsProject,
+    QgsRectangle,
+    QgsUnitTypes,
+)
+from qgis.gui import QgsMapCanvas
+from qgis.PyQt.QtCore import QPoint, QPointF
+
+from ..core.base.grid import Grid
+from ..core.base.windows import Window
+from ..qgis_io.crs import transform_to
+
+Point = tuple[float, float]
+"""(x, y) in the photo's map coordinates."""
+
+PLANAR = "NONE"  # as an ellipsoid
+
+
+def put_project_in_plane(project: QgsProject, crs: QgsCoordinateReferenceSystem) -> None:
+    """Have the project show and measure a photo as it is, and never on the Earth's ellipsoid."""
+    project.setCrs(crs)
+    project.setEllipsoid(PLANAR)
+    project.setDistanceUnits(QgsUnitTypes.DistanceUnit.DistanceMeters)
+    project.setAreaUnits(QgsUnitTypes.AreaUnit.AreaSquareMeters)
+
+
+class Plane:
+    """A photo's grid as a map canvas shows it."""
+
+    def __init__(self, canvas: QgsMapCanvas, grid: Grid) -> None:
+        self.canvas = canvas
+        self.grid = grid
+
+    def point_at(self, place: QPoint) -> Point:
+        """What lies at a place on the canvas."""
+        point = self.canvas.getCoordinateTransform().toMapCoordinates(place)
+        transform = self._from_canvas()
+        if transform:
+            point = transform.transform(point)
+        return point.x(), point.y()
+
+    def place_of(self, point: Point) -> QPointF:
+        """Where a point lies on the canvas."""
+        on_canvas = self.to_canvas(QgsGeometry.fromPointXY(QgsPointXY(*point))).asPoint()
+        return self.canvas.getCoordinateTransform().transform(on_canvas).toQPointF()
+
+    def to_canvas(self, geometry: QgsGeometry) -> QgsGeometry:
+        """A copy in the canvas's map coordinates."""
+        moved = QgsGeometry(geometry)
+        transform = self._from_canvas()
+        if transform:
+            back = QgsCoordinateTransform(
+                transform.destinationCrs(), transform.sourceCrs(), transform.context()
+            )
+            moved.transform(back)
+        return moved
+
+    def units_per_screen_px(self) -> float:
+        """The photo's map units in one pixel of the screen."""
+        return math.dist(self.point_at(QPoint(0, 0)), self.point_at(QPoint(100, 0))) / 100
+
+    def window_in_view(self) -> Window | None:
+        """The photo's pixels that are on the screen; None if there are none."""
+        view = self.canvas.viewport().rect()
+        corners = (view.topLeft(), view.topRight(), view.bottomLeft(), view.bottomRight())
+        pixels = self.grid.to_pixels(np.array([self.point_at(corner) for corner in corners]))
+        if not np.isfinite(pixels).all():
+            return None
+        left, top = map(math.floor, pixels.min(0))
+        right, bottom = map(math.ceil, pixels.max(0))
+        window = Window(top, left, bottom + 1, right + 1).clipped(self.grid.shape)
+        return window if min(window.shape) > 0 else None
+
+    def corners_of(self, window: Window) -> list[Point]:
+        """Clockwise from the top left."""
+        top, left, bottom, right = window
+        corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+        return [(x, y) for x, y in self.grid.to_map(corners).tolist()]
+
+    def zoom_to(self, window: Window) -> None:
+        """Show a window of the photo."""
+        corners = [QgsPointXY(*corner) for corner in self.corners_of(window)]
+        self.show(self.to_canvas(QgsGeometry.fromPolygonXY([corners])).boundingBox())
+
+    def show(self, extent: QgsRectangle) -> None:
+        """Show an extent in the canvas's map coordinates."""
+        self.canvas.setExtent(extent)
+        self.canvas.refresh()
+
+    def _from_canvas(self) -> QgsCoordinateTransform | None:
+        settings = self.canvas.mapSettings()
+        return transform_to(self.grid, settings.destinationCrs(), settings.transformContext())
