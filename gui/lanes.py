@@ -99,7 +99,7 @@ class Lane(QObject):
         self, task: Task, work: Callable[[Job], Any], done: Callable[[Any], object] | None
     ) -> None:
         job = replace(self._job, is_cancelled=lambda: task.is_cancelled)
-        outcome = None
+        outcome: Callable[[], object] | None = None
         try:
             job.check()
             result = work(job)

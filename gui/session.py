@@ -29,7 +29,7 @@ from .status import Status, background_job
 
 Result = TypeVar("Result")
 
-OUTSIDE_EDIT_DELAY_MS = 300  # QGIS signals one edit several times
+OUTSIDE_EDIT_DELAY_MS = 150  # QGIS signals one edit several times
 
 
 @dataclass(frozen=True)

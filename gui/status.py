@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -19,9 +20,9 @@ Result = TypeVar("Result")
 WARNING_STYLE = "background: #fff3cd; color: #5c4400; padding: 4px"
 
 
-def background_job(**callbacks: Callable) -> Job:
+def background_job() -> Job:
     """A job that finds and fetches the pretrained network as the toolbox does."""
-    return Job(network_folder=network.folder(), download=network.download_with_qgis, **callbacks)
+    return Job(network_folder=network.folder(), download=network.download_with_qgis)
 
 
 class Status(QWidget):
@@ -92,7 +93,7 @@ class Status(QWidget):
         def show_progress(fraction: float) -> None:
             lane.post(partial(self._bar.setValue, round(100 * fraction)))
 
-        lane = Lane(self.warn, background_job(warn=warn, on_progress=show_progress))
+        lane = Lane(self.warn, replace(background_job(), warn=warn, on_progress=show_progress))
         lane.emptied.connect(self._progress.hide)
         return lane
 

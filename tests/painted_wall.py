@@ -41,7 +41,7 @@ def middle(box):
 
 def paint_first_examples(desk):
     """One stroke of sound wall, and one of lacuna."""
-    desk.drag((200, 60), (330, 200), (420, 230))
+    desk.drag((200, 60), (330, 200), (190, 250), (60, 250))
     desk.press(desk.panel.workspace.palette.buttons["lacuna"])
     desk.drag((75, 80), (125, 100))
 

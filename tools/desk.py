@@ -29,7 +29,7 @@ PLAIN = Qt.KeyboardModifier.NoModifier
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 CONTROL = Qt.KeyboardModifier.ControlModifier
 PATIENCE_S = 300
-QUIET_S = 0.35  # longer than any of the panel's timers
+QUIET_S = 0.2  # longer than any of the panel's timers
 
 Place = tuple[float, float]
 

@@ -105,6 +105,11 @@ def read_palette(file: SurveyFile) -> list[PaletteClass]:
     return list(palette.values())
 
 
+def write_palette(file: SurveyFile, palette: Sequence[PaletteClass]) -> None:
+    """Keep the classes in this order, so that their number keys stay."""
+    file.write_value(PALETTE, json.dumps(palette))
+
+
 def palette_legend(palette: Sequence[PaletteClass]) -> Legend:
     """The palette with each class's look. Codes count its places from 1."""
     return Legend.of((code, name, role, "") for code, (name, role) in enumerate(palette, 1))
@@ -121,7 +126,7 @@ def change_palette(file: SurveyFile, old: PaletteClass | None, new: PaletteClass
     if old:
         _change_examples(file, old, new)
     changed = [new if each == old else each for each in palette] if old else [*palette, new]
-    file.write_value(PALETTE, json.dumps([each for each in changed if each]))
+    write_palette(file, [each for each in changed if each])
 
 
 def _require_new(new: PaletteClass, others: Sequence[PaletteClass]) -> None:

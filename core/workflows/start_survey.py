@@ -11,7 +11,7 @@ from ..base.staging import Staging
 from ..legend.legend import OWN_NAMES, Legend
 from ..legend.roles import Role
 from ..settings.surveys import FacadeSettings
-from ..survey.examples import EXAMPLES, add_examples_layer
+from ..survey.examples import EXAMPLES, add_examples_layer, read_palette, write_palette
 from ..survey.file import LAYERS, About, SurveyFile, is_survey, reading_survey, relative_photo
 from ..survey.history import editing
 from ..survey.same_wall import MappedWall, require_same_wall
@@ -43,6 +43,7 @@ def start_survey(wall: Wall, path: Path) -> None:
         _create(wall, path)
     with editing(path) as file:
         add_examples_layer(file)
+        write_palette(file, read_palette(file))
         file.write_value("photo", relative_photo(wall.file.path, path))
 
 
