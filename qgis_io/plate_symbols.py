@@ -14,14 +14,14 @@ from qgis.PyQt.QtGui import QColor, QFont, QFontMetricsF
 
 from ..core.export.plate.items import Fill, Pen
 from ..core.export.plate.typesetting import Typesetter
-from .styles import parallel_lines
+from .styles import parallel_lines, with_layers
 
 MEASURED_PIXELS = 1000  # a type size at which whole pixels are fine enough
 
 
 def line_symbol(pen: Pen) -> QgsLineSymbol:
     """The pen, on its casing."""
-    return QgsLineSymbol(_line_layers(pen))
+    return with_layers(QgsLineSymbol(), _line_layers(pen))
 
 
 def fill_symbol(fill: Fill) -> QgsFillSymbol:
@@ -37,7 +37,7 @@ def fill_symbol(fill: Fill) -> QgsFillSymbol:
             layers.append(parallel_lines(line_symbol(fill.hatch_pen), angle, fill.hatch.spacing_mm))
     if fill.outline:
         layers += _line_layers(fill.outline)
-    return QgsFillSymbol(layers)
+    return with_layers(QgsFillSymbol(), layers)
 
 
 def _line_layers(pen: Pen) -> list[QgsSimpleLineSymbolLayer]:

@@ -22,7 +22,7 @@ from qgis.core import (
     QgsSingleBandPseudoColorRenderer,
     QgsSingleSymbolRenderer,
     QgsSymbol,
-    QgsSymbolLayerUtils,
+    QgsSymbolLayer,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import Qt
@@ -45,8 +45,8 @@ CRACK_OPACITY = 0.7  # from 0 to 1
 # A bright line shows on a dark wall, and the dark casing under it on a light one.
 OUTLINE_MM = 0.26
 CASING_MM = 0.2  # on each side
-DARK_CASING = "0,0,0,140"
-LIGHT_CASING = "255,255,255,110"
+DARK_CASING = (0, 0, 0, 140)
+LIGHT_CASING = (255, 255, 255, 110)
 HATCH_LINE_MM = 0.15
 HATCH_WIDENING = 2  # on screen, against the spacing on paper
 
@@ -128,7 +128,8 @@ def screen_symbol(entry: MapClass, tint_alpha: int = 0) -> QgsFillSymbol:
         line = QgsLineSymbol.createSimple(pen)
         line.setColor(screen_colour(entry, HATCH_ALPHA))
         symbol.appendSymbolLayer(parallel_lines(line, angle, HATCH_WIDENING * hatch.spacing_mm))
-    _add_cased_line(symbol, screen_colour(entry), OUTLINE_MM)
+    for layer in _cased_line(screen_colour(entry), OUTLINE_MM):
+        symbol.appendSymbolLayer(layer)
     return symbol
 
 
@@ -143,24 +144,33 @@ def parallel_lines(
     return lines
 
 
-def _add_cased_line(symbol: QgsSymbol, colour: QColor, width_mm: float) -> None:
+def with_layers(symbol: QgsSymbol, layers: Sequence[QgsSymbolLayer]) -> QgsSymbol:
+    """A new symbol, with these layers in place of its own.
+
+    A symbol's constructor takes layers too, but QGIS 3.22 lets Python free those, and crashes.
+    """
+    symbol.deleteSymbolLayer(0)
+    for layer in layers:
+        symbol.appendSymbolLayer(layer)
+    return symbol
+
+
+def _cased_line(colour: QColor, width_mm: float) -> list[QgsSimpleLineSymbolLayer]:
     """A line that shows on any wall: on a dark casing if it is bright, and else on a light one."""
     casing = DARK_CASING if colour.value() >= LEAST_BRIGHTNESS else LIGHT_CASING
-    for pen_colour, pen_mm in (
-        (QgsSymbolLayerUtils.decodeColor(casing), width_mm + 2 * CASING_MM),
-        (colour, width_mm),
-    ):
-        line = QgsSimpleLineSymbolLayer(pen_colour, pen_mm)
-        line.setPenJoinStyle(Qt.PenJoinStyle.RoundJoin)
-        line.setPenCapStyle(Qt.PenCapStyle.RoundCap)
-        symbol.appendSymbolLayer(line)
+    layers = [
+        QgsSimpleLineSymbolLayer(QColor(*casing), width_mm + 2 * CASING_MM),
+        QgsSimpleLineSymbolLayer(colour, width_mm),
+    ]
+    for layer in layers:
+        layer.setPenJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        layer.setPenCapStyle(Qt.PenCapStyle.RoundCap)
+    return layers
 
 
 def outline_symbol(colour: str) -> QgsFillSymbol:
     """A bare outline that shows on dark and on light walls."""
-    symbol = QgsFillSymbol.createSimple({"style": "no", "outline_style": "no"})
-    _add_cased_line(symbol, QColor(colour), OUTLINE_MM)
-    return symbol
+    return with_layers(QgsFillSymbol(), _cased_line(QColor(colour), OUTLINE_MM))
 
 
 def hatched(classes: Sequence[MapClass], tint_alpha: int = 0) -> Style:
@@ -227,9 +237,7 @@ def crack_lines(layer: QgsVectorLayer) -> None:
 
     def category(band: str, label: str, pen: tuple[str, float]) -> QgsRendererCategory:
         colour, width_mm = pen
-        symbol = QgsLineSymbol()
-        symbol.deleteSymbolLayer(0)
-        _add_cased_line(symbol, QColor(colour), width_mm)
+        symbol = with_layers(QgsLineSymbol(), _cased_line(QColor(colour), width_mm))
         symbol.setOpacity(CRACK_OPACITY)
         return QgsRendererCategory(band, symbol, label)
 
