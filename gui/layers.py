@@ -10,8 +10,7 @@ from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ..algorithms.framework.survey_output import LOADED_LAYERS
 from ..core.base.messages import tr, translatable
-from ..core.survey.examples import EXAMPLES
-from ..core.survey.file import DECAY
+from ..core.survey.file import DECAY, EXAMPLES
 from ..qgis_io.files import table_name
 from ..qgis_io.layer_groups import GroupPlace, put_in_group
 from ..qgis_io.loading import Level

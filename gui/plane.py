@@ -24,15 +24,30 @@ from ..qgis_io.crs import transform_to
 Point = tuple[float, float]
 """(x, y) in the photo's map coordinates."""
 
+CLICK_REACH_PX = 5  # on the screen
 PLANAR = "NONE"  # as an ellipsoid
 
 
-def put_project_in_plane(project: QgsProject, crs: QgsCoordinateReferenceSystem) -> None:
-    """Have the project show and measure a photo as it is, and never on the Earth's ellipsoid."""
+def put_project_in_plane(
+    project: QgsProject, crs: QgsCoordinateReferenceSystem, unit_m: float | None = None
+) -> None:
+    """Have the project show and measure a photo as it is, and never on the Earth's ellipsoid.
+
+    Where QGIS does not know the CRS's unit, it converts nothing: so the ruler is set to that unit.
+    """
     project.setCrs(crs)
     project.setEllipsoid(PLANAR)
-    project.setDistanceUnits(QgsUnitTypes.DistanceUnit.DistanceMeters)
-    project.setAreaUnits(QgsUnitTypes.AreaUnit.AreaSquareMeters)
+    distance = QgsUnitTypes.DistanceUnit
+    units = {
+        1.0: distance.DistanceMeters,
+        0.01: distance.DistanceCentimeters,
+        0.001: distance.DistanceMillimeters,
+    }
+    unit = units.get(unit_m or 0, distance.DistanceUnknownUnit)
+    if unit_m and crs.mapUnits() not in (distance.DistanceUnknownUnit, distance.DistanceDegrees):
+        unit = distance.DistanceMeters
+    project.setDistanceUnits(unit)
+    project.setAreaUnits(QgsUnitTypes.distanceToAreaUnit(unit))
 
 
 class Plane:
@@ -69,6 +84,10 @@ class Plane:
     def units_per_screen_px(self) -> float:
         """The photo's map units in one pixel of the screen."""
         return math.dist(self.point_at(QPoint(0, 0)), self.point_at(QPoint(100, 0))) / 100
+
+    def click_reach_px(self) -> float:
+        """By how many pixels of the photo a click may miss what it means."""
+        return CLICK_REACH_PX * self.units_per_screen_px() / min(self.grid.pixel_size)
 
     def window_in_view(self) -> Window | None:
         """The photo's pixels that are on the screen; None if there are none."""

@@ -9,8 +9,9 @@ from qgis.gui import QgsMapMouseEvent
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QKeyEvent
 
-from ..core.assist.crack_tracing import TracedCrack, trace_crack
+from ..core.assist.crack_tracing import SNAP_PX, TracedCrack, trace_crack
 from ..core.assist.outliner import Click, Outliner
+from ..core.base.job import Job
 from ..core.base.messages import tr
 from ..core.base.windows import Window
 from ..core.regions.wkb import wkb_to_geojson
@@ -27,7 +28,6 @@ from .session import Session
 class _Outline:
     """One patch while the user is clicking on it."""
 
-    outliner: Outliner
     chosen: PaletteClass
     clicks: list[Click] = field(default_factory=list)
 
@@ -40,16 +40,16 @@ class OutlineTool(PanelTool):
         self.mark = Mark(session.plane)
         self._session = session
         self._lane = session.new_lane()
-        self._outliner: tuple[Window, Outliner] | None = None
+        self._outliner = Outliner(session.photo, Window(0, 0, *session.photo.grid.shape))
+        self._preparing = session.new_lane()
         self._outline: _Outline | None = None
 
     def activate(self) -> None:
         super().activate()
-        self.plane.canvas.mapCanvasRefreshed.connect(self._prepare)
-        self._prepare()
+        self._preparing.replace(self._outliner.prepare)
 
     def deactivate(self) -> None:
-        self.plane.canvas.mapCanvasRefreshed.disconnect(self._prepare)
+        self._preparing.discard()
         self._outline = None
         self.mark.hide()
         super().deactivate()
@@ -59,15 +59,19 @@ class OutlineTool(PanelTool):
         goes_on = not adds or event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         outline = self._outline if goes_on else None
         if outline is None:
-            outliner = self._outliner_of_view()
             chosen = self._session.chosen_class
-            if not (adds and outliner and chosen):
+            if not (adds and chosen):
                 return
-            outline = self._outline = _Outline(outliner, chosen)
+            outline = self._outline = _Outline(chosen)
         outline.clicks.append(Click(*self.plane.point_at(event.originalPixelPoint()), adds))
         clicks = list(outline.clicks)
-        find = outline.outliner.outline
-        self._lane.submit(lambda _job: find(clicks), partial(self._save, outline))
+        view = self.plane.window_in_view() or self._outliner.view
+
+        def find(_job: Job) -> bytes | None:
+            self._outliner = self._outliner.with_view(view)
+            return self._outliner.outline(clicks)
+
+        self._lane.submit(find, partial(self._save, outline))
 
     def _save(self, outline: _Outline, wkb: bytes | None) -> None:
         if wkb is None:
@@ -78,20 +82,6 @@ class OutlineTool(PanelTool):
         photo = self._session.photo
         edit = partial(paint_class, polygon=wkb_to_geojson(wkb), chosen=outline.chosen, photo=photo)
         self._session.edit(tr("Outline"), edit, subject=outline)
-
-    def _prepare(self) -> None:
-        earlier = self._outliner
-        outliner = self._outliner_of_view()
-        if outliner and self._outliner is not earlier:
-            self._lane.submit(lambda _job: outliner.prepare())
-
-    def _outliner_of_view(self) -> Outliner | None:
-        window = self.plane.window_in_view()
-        if window is None:
-            return None
-        if self._outliner is None or self._outliner[0] != window:
-            self._outliner = (window, Outliner(self._session.photo, window))
-        return self._outliner[1]
 
 
 class CrackTool(PanelTool):
@@ -123,7 +113,8 @@ class CrackTool(PanelTool):
             self._mark.show_points([point])
         else:
             photo = self._session.photo
-            self._lane.submit(lambda _job: trace_crack(photo, start, point), self._save)
+            snap_px = max(SNAP_PX, self.plane.click_reach_px())
+            self._lane.submit(lambda _job: trace_crack(photo, start, point, snap_px), self._save)
 
     def _save(self, crack: TracedCrack | None) -> None:
         if crack is None:

@@ -22,12 +22,14 @@ from ..core.legend.crack_widths import BANDS, LIMITS_MM, LINE_COLUMNS
 from ..core.legend.roles import Role
 from ..core.legend.vocabulary import names_by_label
 from ..core.survey.classes import other_decay_names
-from ..core.survey.examples import EXAMPLE_COLUMNS, EXAMPLES, palette_legend, read_palette
+from ..core.survey.examples import palette_legend, read_palette
 from ..core.survey.file import (
     CRACKS,
     DECAY,
     DRAWN,
     EDITED,
+    EXAMPLE_COLUMNS,
+    EXAMPLES,
     FOUND,
     LAYERS,
     SURVEYED,

@@ -18,14 +18,12 @@ from ..legend.words import name_key
 from ..regions.runs import Runs
 from ..regions.shapes import Shape
 from ..regions.wkb import geojson_to_wkb
-from .file import SurveyFile, checksum
+from .file import EXAMPLE_COLUMNS, EXAMPLES, SurveyFile, checksum
 from .hand_work import geometry_of, text_of
 from .lines import names_cracks
 from .polygons import insert_polygon, pixels_of, polygons_on
 from .writing import envelope_of
 
-EXAMPLES = "examples"
-EXAMPLE_COLUMNS: dict[str, type] = {"class": str, "role": str}  # as in any training layer
 PALETTE = "palette"  # a row of the table `about`
 
 

@@ -52,6 +52,8 @@ LAYERS: dict[str, tuple[str, dict[str, type]]] = {
 # added to a file that it has open.
 SPOTS = "spots"
 SPOT_COLUMNS: dict[str, type] = {"number": int, "answer": str, "also": str}
+EXAMPLES = "examples"
+EXAMPLE_COLUMNS: dict[str, type] = {"class": str, "role": str}  # as in any training layer
 # The values of the field `origin`. They are ids.
 FOUND = "found"
 DRAWN = "drawn"
@@ -104,6 +106,7 @@ class SurveyFile(GeoPackage):
         for table, (geometry, columns) in LAYERS.items():
             self.add_table(table, columns, geometry)
         self.add_table(SPOTS, SPOT_COLUMNS, "POINT")
+        self.add_table(EXAMPLES, EXAMPLE_COLUMNS, "MULTIPOLYGON")
         self.add_table(ABOUT, {"key": str, "value": str})
         self.database.executescript(RECORD_TABLES)
 

@@ -8,7 +8,7 @@ from ..base.job import Job
 from ..base.staging import Staging
 from ..maps.labelled import LabelledPolygons
 from ..settings.surveys import FacadeSettings
-from ..survey.examples import EXAMPLES
+from ..survey.file import EXAMPLES
 from ..survey.history import editing
 from ..survey.state import MAPPED_EXAMPLES, SurveyState
 from ..survey.working_copy import stage_survey

@@ -11,8 +11,16 @@ from ..base.staging import Staging
 from ..legend.legend import OWN_NAMES, Legend
 from ..legend.roles import Role
 from ..settings.surveys import FacadeSettings
-from ..survey.examples import EXAMPLES, add_examples_layer, read_palette, write_palette
-from ..survey.file import LAYERS, About, SurveyFile, is_survey, reading_survey, relative_photo
+from ..survey.examples import add_examples_layer, read_palette, write_palette
+from ..survey.file import (
+    EXAMPLES,
+    LAYERS,
+    About,
+    SurveyFile,
+    is_survey,
+    reading_survey,
+    relative_photo,
+)
 from ..survey.history import editing
 from ..survey.same_wall import MappedWall, require_same_wall
 from ..survey.working_copy import writing_survey
@@ -55,7 +63,6 @@ def _create(wall: Wall, path: Path) -> None:
         closing(SurveyFile(staging.path(path))) as file,
     ):
         file.create(wall.grid.crs)
-        add_examples_layer(file)
         file.write_about(About(wall.grid, legend, wall.record(FacadeSettings())))
         file.set_extent([*LAYERS, EXAMPLES], envelope_of(wall.grid.corners()))
         file.database.commit()

@@ -21,8 +21,6 @@ from ..session import Session
 from ..tracing_tools import CrackTool, OutlineTool
 from .page import Page
 
-CLICK_REACH_PX = 5  # on the screen
-
 # By id: a tool's key, label, icon and hint.
 TOOLS = {
     "outline": (
@@ -126,13 +124,15 @@ class CorrectPage(Page):
             self.session.edit(tr("Eraser") if erases else tr("Brush"), edit)
 
     def _delete(self, point: Point, event: QgsMapMouseEvent) -> None:
-        edit = partial(delete_at, point=point, reach_px=self._reach_px())
+        edit = partial(delete_at, point=point, reach_px=self.session.plane.click_reach_px())
         self._edit_by_click(tr("Delete"), edit, event)
 
     def _relabel(self, point: Point, event: QgsMapMouseEvent) -> None:
         chosen = self.session.chosen_class
         if chosen:
-            edit = partial(relabel_at, point=point, reach_px=self._reach_px(), chosen=chosen)
+            edit = partial(
+                relabel_at, point=point, reach_px=self.session.plane.click_reach_px(), chosen=chosen
+            )
             self._edit_by_click(tr("Relabel"), edit, event)
 
     def _edit_by_click(self, label: str, edit: Edit, event: QgsMapMouseEvent) -> None:
@@ -142,8 +142,3 @@ class CorrectPage(Page):
 
         if event.button() == Qt.MouseButton.LeftButton:
             self.session.edit(label, edit, done)
-
-    def _reach_px(self) -> float:
-        """In pixels of the photo."""
-        plane = self.session.plane
-        return CLICK_REACH_PX * plane.units_per_screen_px() / min(plane.grid.pixel_size)

@@ -9,7 +9,7 @@ from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtGui import QKeyEvent
 from qgis.PyQt.QtWidgets import QWidget
 
-from ...core.survey.examples import EXAMPLES
+from ...core.survey.file import EXAMPLES
 from ..keys import KeyAction
 from ..layers import PANEL_LAYERS
 from ..session import Session

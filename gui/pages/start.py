@@ -116,7 +116,8 @@ class StartPage(QWidget):
                 if isinstance(result, Opened):
                     result.photo.file.close()
                 return
-            put_project_in_plane(self._project, shown.crs())
+            grid = result.photo.grid if isinstance(result, Opened) else result
+            put_project_in_plane(self._project, shown.crs(), grid.unit_m)
             self._project.layerTreeRoot().findLayer(
                 layer_id
             ).setItemVisibilityCheckedParentRecursive(True)

@@ -12,7 +12,8 @@ from ...core.base.messages import tr, tr_plural, translatable
 from ...core.base.windows import Window
 from ...core.measure.cross_validation import Suspect
 from ...core.regions.wkb import geojson_to_wkb
-from ...core.survey.examples import EXAMPLES, erase_examples, paint_example
+from ...core.survey.examples import erase_examples, paint_example
+from ...core.survey.file import EXAMPLES
 from ...qgis_io.geometries import from_wkb
 from .. import widgets
 from ..brush_size import BrushSize

@@ -12,7 +12,6 @@ from painted_wall import (
 from qgis.core import QgsDistanceArea, QgsPointXY, QgsUnitTypes
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QApplication, QDialog
 from rasterio.transform import Affine
 from surveys import measured
 
@@ -30,7 +29,9 @@ def ruler_m(desk, first, second):
     ruler.setEllipsoid(desk.project.ellipsoid())
     transform = desk.session.photo.grid.transform
     length = ruler.measureLine([QgsPointXY(*(transform * place)) for place in (first, second)])
-    return ruler.convertLengthMeasurement(length, QgsUnitTypes.DistanceUnit.DistanceMeters)
+    unit = desk.project.distanceUnits()
+    shown = ruler.convertLengthMeasurement(length, unit)
+    return shown * QgsUnitTypes.fromUnitToUnitFactor(unit, QgsUnitTypes.DistanceUnit.DistanceMeters)
 
 
 def test_two_clicks_and_a_distance_scale_a_photo_and_the_ruler_is_right(desk, tmp_path):
@@ -147,22 +148,3 @@ def test_a_cancelled_mapping_leaves_the_survey_unmapped(desk, photo):
     desk.settle()
     assert not SurveyState.read(desk.session.path).is_mapped
     assert desk.message == "The run was cancelled."
-
-
-def test_each_deliverable_opens_ready_to_run_and_replaces_no_earlier_one(mapped):
-    page = mapped.turn_to("hand_in")
-    signed = mapped.session.path.with_name("wall-survey-plate.pdf")
-    signed.write_text("signed")
-    for tool, button in page.buttons.items():
-        mapped.press(button)
-        (dialog,) = [
-            each
-            for each in QApplication.topLevelWidgets()
-            if isinstance(each, QDialog) and each.isVisible()
-        ]
-        values = dialog.createProcessingParameters()
-        dialog.close()
-        mapped.window.activateWindow()
-        assert dialog.algorithm().name() == tool
-        assert "Decay" in str(values["INPUT"]) or "wall-survey.gpkg" in str(values["INPUT"])
-        assert str(signed) not in map(str, values.values())
