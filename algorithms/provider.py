@@ -7,6 +7,7 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..installation import packages
 from .accuracy import Accuracy
+from .align import Align
 from .applymodel import ApplyModel
 from .bill import Bill
 from .classify import Classify
@@ -37,6 +38,7 @@ ALGORITHMS = (
     Sample,
     Requirements,
     Scale,
+    Align,
     Dehaze,
     TrainingLayer,
     Classify,

@@ -53,7 +53,10 @@ PACKAGES = (
         ("mixture.GaussianMixture", "neural_network.MLPClassifier", "svm.SVC"),
     ),
     Package(
-        "skimage", "scikit-image", "0.19", ("measure.approximate_polygon", "morphology.skeletonize")
+        "skimage",
+        "scikit-image",
+        "0.19",
+        ("feature.SIFT", "measure.approximate_polygon", "morphology.skeletonize"),
     ),
 )
 

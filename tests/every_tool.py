@@ -34,6 +34,7 @@ def run_every_tool(folder):
     for tool in ("traininglayer", "dehaze", "detectcracks", "detectmoss", "segment"):
         run(tool, INPUT=photo)
     run("scale", INPUT=photo, PIXEL_SIZE=2)
+    run("align", INPUT=photo, REFERENCE=photo)
     run("applymodel", INPUT=photo, MODEL=model)
     for tool in ("quantities", "report", "plate"):
         run(tool, INPUT=truth)

@@ -55,6 +55,7 @@ CASES: dict[str, dict[str, Any]] = {
     "applymodel": {**PLAIN, "MODEL": "texture.decaymodel"},
     "accuracy": {**MAP, "REFERENCE_MAP": "later.tif", "OUTPUT": "out.csv"},
     "scale": {**PLAIN, "PIXEL_SIZE": 2},
+    "align": {**PLAIN, "INPUT": "photo.jpg", "REFERENCE": "photo.tif"},
     "dehaze": PLAIN,
     "dehaze, low light": {**PLAIN, "MODE": 1},
     "detectcracks": {**PLAIN, "LINES": "lines.gpkg"},

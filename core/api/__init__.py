@@ -25,6 +25,7 @@ from .delivering import export_dxf, write_report
 from .detecting import detect_cracks, detect_moss, segment
 from .features import feature_collection
 from .measuring import combine, compare, quantities, survey
+from .monitoring import align
 from .preparing import create_sample, dehaze, scale
 from .surveying import map_lacunae, survey_facade
 
@@ -35,6 +36,7 @@ __all__ = [
     "Method",
     "Shape",
     "Table",
+    "align",
     "answer_spots",
     "apply_model",
     "assess_accuracy",

@@ -12,12 +12,12 @@ from rasterio.transform import Affine
 from ..base.errors import UnusableInput
 from ..base.grid import Grid, compose
 from ..base.messages import tr, translatable
+from ..base.warp import Warp
 from ..base.windows import Window
+from ..raster.resampling import resample_codes
 from .scale import units_disagree
 
 MOST_FINER = 8  # times; a tile of the target needs the square of this in tiles of the source
-UPRIGHT_TOLERANCE = 1e-9  # pixels of shear for each pixel: rounding, not rotation
-CENTRE_NUDGE = 1e-4  # of a pixel, so that centres that fall on an edge all go the same way
 
 
 def pixel_transform(grid: Grid, name: str, other: Grid, other_name: str) -> Affine:
@@ -78,7 +78,7 @@ class AlignedMap:
     """Each pixel takes the code under its centre; outside the source, that is "not surveyed"."""
 
     source: CodeMap
-    to_source: Affine
+    to_source: Warp
 
     @classmethod
     def to(cls, target: CodeMap, source: CodeMap) -> AlignedMap:
@@ -93,42 +93,8 @@ class AlignedMap:
                     other=target.name,
                 )
             )
-        return cls(source, to_source)
+        return cls(source, Warp(np.reshape(to_source, (3, 3))))
 
     def read(self, window: Window) -> np.ndarray:
         """The source's codes for a window of the target, as rows x columns of uint8."""
-        a, b, c, d, e, f = self.to_source[:6]
-        rows, columns = (axis + 0.5 for axis in np.ogrid[window.slices])
-        is_upright = abs(b) + abs(d) < UPRIGHT_TOLERANCE
-        if is_upright:  # one column of rows and one row of columns are enough
-            source_rows = _pixel_under(e * rows + f)
-            source_columns = _pixel_under(a * columns + c)
-        else:
-            source_rows = _pixel_under(d * columns + e * rows + f)
-            source_columns = _pixel_under(a * columns + b * rows + c)
-
-        needed = Window(
-            top=int(source_rows.min()),
-            left=int(source_columns.min()),
-            bottom=int(source_rows.max()) + 1,
-            right=int(source_columns.max()) + 1,
-        )
-        codes = self._read_padded(needed)
-        source_rows -= needed.top
-        source_columns -= needed.left
-        if not is_upright:
-            return codes[source_rows, source_columns]
-        if a > 0 and e > 0 and needed.shape == window.shape:
-            return codes
-        return codes.take(source_rows[:, 0], axis=0).take(source_columns[0], axis=1)
-
-    def _read_padded(self, window: Window) -> np.ndarray:
-        codes = np.zeros(window.shape, np.uint8)
-        inside = window.clipped(self.source.grid.shape)
-        if min(inside.shape) > 0:
-            codes[inside.within(window)] = self.source.read(inside)
-        return codes
-
-
-def _pixel_under(places: np.ndarray) -> np.ndarray:
-    return np.floor(places + CENTRE_NUDGE).astype(np.int32)
+        return resample_codes(self.source.read, self.source.grid.shape, self.to_source, window)

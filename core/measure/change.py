@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from rasterio.transform import Affine
 
 from ..base.errors import UnusableInput, format_list
 from ..base.filters import dilate
-from ..base.grid import Grid, compose
+from ..base.grid import Grid
 from ..base.job import Job
 from ..base.messages import tr
 from ..base.tables import Table, times_if_known
+from ..base.warp import translation
 from ..base.windows import Window
 from ..legend.legend import OWN_NAMES, Legend, MapClass
 from ..legend.looks import SPARE_HATCHES
@@ -81,7 +81,7 @@ class RecodedMap:
 
     def shifted(self, offset: tuple[int, int]) -> RecodedMap:
         """The same map, read this many columns further right and rows further down."""
-        to_source = compose(self.aligned.to_source, Affine.translation(*offset))
+        to_source = self.aligned.to_source.after(translation(*offset))
         return replace(self, aligned=replace(self.aligned, to_source=to_source))
 
 

@@ -9,22 +9,11 @@ from scipy import optimize
 from ..base.errors import UnusableInput
 from ..base.grid import compose
 from ..base.messages import tr
+from ..base.warp import NEARLY_ZERO, project
 
 UNKNOWNS = 8  # the ninth entry is 1
-NEARLY_ZERO = 1e-12  # keeps divisions finite
 RANK_TOLERANCE = 1e-4  # points that stray less than this from one line do not fix a plane
 WORST_CONDITION = 1e3  # a mapping worse than this squeezes the plane into a line
-
-
-def depth(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """The divisor of the perspective for each (x, y). It changes sign at the horizon."""
-    return points @ homography[2, :2] + homography[2, 2]
-
-
-def project(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """Where (x, y) pairs go."""
-    scaled = points @ homography[:2, :2].T + homography[:2, 2]
-    return scaled / depth(homography, points)[..., None]
 
 
 def fit_homography(source: np.ndarray, target: np.ndarray) -> np.ndarray:

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from rasterio.transform import Affine
-from scipy import ndimage
 
 from ..base.errors import UnusableInput
 from ..base.grid import LOCAL_METRES, Grid, compose
 from ..base.messages import tr
+from ..base.warp import NEARLY_ZERO, Warp, depth, project
 from ..base.windows import Window
 from ..raster.orthophoto import Orthophoto
 from ..raster.photo_writer import to_stored_values
-from .homography import NEARLY_ZERO, depth, fit_homography, project
+from ..raster.resampling import Picture
+from .homography import fit_homography
 
 SHORTEST_DISTANCE_PIXELS = 10  # over less, a click that is one pixel off spoils the scale
 OFF_PHOTO_SHARE = 0.05  # of its side: a hidden corner may be clicked this far outside the photo
@@ -25,7 +26,6 @@ HORIZON_DEPTH = 0.2  # of the control points' least depth; nearer the horizon no
 MOST_GROWTH = 8
 REACH = 3
 REFUSED_GROWTH = 32
-FULLY_IMAGED = 0.999  # of an interpolated pixel's weight; with less, a gap would darken it
 
 
 def with_pixel_size(grid: Grid, pixel_m: float) -> Grid:
@@ -38,7 +38,7 @@ def with_pixel_size(grid: Grid, pixel_m: float) -> Grid:
 
 def pixel_size_from_distance(grid: Grid, points: np.ndarray, distance_m: float) -> float:
     """A pixel's side in metres, from two (x, y) on the grid and their distance on the wall."""
-    _require_on_photo(grid, points)
+    require_on_photo(grid, points)
     first_pixel, second_pixel = grid.to_pixels(points)
     if np.hypot(*(second_pixel - first_pixel)) < SHORTEST_DISTANCE_PIXELS:
         raise UnusableInput(
@@ -92,7 +92,7 @@ class Rectification:
                     count=len(points),
                 )
             )
-        _require_on_photo(photo, points)
+        require_on_photo(photo, points)
         pixels = photo.to_pixels(points)
         to_wall = fit_homography(pixels, wall_m)
 
@@ -115,41 +115,9 @@ class Rectification:
 
     def paint(self, photo: Orthophoto, window: Window) -> tuple[np.ndarray, np.ndarray]:
         """One window of the rectified photo: its bands, and which of its pixels hold data."""
-        rows, columns = np.ogrid[window.slices]
-        mapping = self.to_photo @ np.reshape(self.grid.transform, (3, 3))
-        x, y, depths = (a * (columns + 0.5) + (b * (rows + 0.5) + c) for a, b, c in mapping)
-        divisor = np.maximum(depths, NEARLY_ZERO)
-        x = x / divisor - 0.5  # whole numbers are now the centres of the photo's pixels
-        y = y / divisor - 0.5
-        height, width = photo.grid.shape
-        on_photo = (depths > 0) & (x >= -0.5) & (x < width - 0.5) & (y >= -0.5) & (y < height - 0.5)
-
-        bands = np.zeros((photo.bands.count, *window.shape), photo.bands.dtype)
-        valid = np.zeros(window.shape, bool)
-        if on_photo.any():
-            bands[:, on_photo], valid[on_photo] = _interpolate(photo, y[on_photo], x[on_photo])
-        return bands, valid
-
-
-def _interpolate(
-    photo: Orthophoto, rows: np.ndarray, columns: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The bilinear values at some places, as bands x places, and which of them hold data."""
-    window = Window(
-        int(rows.min()), int(columns.min()), int(rows.max()) + 2, int(columns.max()) + 2
-    ).clipped(photo.grid.shape)
-    tile = photo.read(window)
-    places = np.array([rows - window.top, columns - window.left])
-
-    def sample(band: np.ndarray) -> np.ndarray:
-        return ndimage.map_coordinates(band, places, np.float32, order=1, mode="nearest")
-
-    values = np.array([sample(band) for band in np.where(tile.valid, tile.bands, 0)])
-    if tile.valid.all():
-        valid = np.ones(len(rows), bool)
-    else:
-        valid = sample(tile.valid.view(np.uint8)) > FULLY_IMAGED
-    return to_stored_values(values, photo), valid
+        warp = Warp(self.to_photo @ np.reshape(self.grid.transform, (3, 3)))
+        bands, valid = Picture.of_photo(photo).warped(warp, self.grid.shape).read(window)
+        return np.where(valid, to_stored_values(bands, photo), 0).astype(photo.bands.dtype), valid
 
 
 def _project_photo(
@@ -193,7 +161,8 @@ def _pixel_side(grid: Grid) -> float:
     return abs(grid.transform.determinant) ** 0.5
 
 
-def _require_on_photo(grid: Grid, points: np.ndarray) -> None:
+def require_on_photo(grid: Grid, points: np.ndarray) -> None:
+    """Raise if any of n x 2 points on the map lies well outside the photo."""
     rows, columns = grid.shape
     shares = grid.to_pixels(points) / (columns, rows)
     if (shares < -OFF_PHOTO_SHARE).any() or (shares > 1 + OFF_PHOTO_SHARE).any():

@@ -235,3 +235,20 @@ class DehazeSettings(PhotoSettings):
     def matting(self) -> bool:
         """Whether the transmission is refined by soft matting."""
         return self.refinement == Refinement.SOFT_MATTING
+
+
+@dataclass(frozen=True)
+class AlignSettings(PhotoSettings):
+    """How a later photo is laid on an earlier one."""
+
+    tool = "align"
+    tool_name = translatable("Align a later photo")
+
+    match_light: bool = switch(
+        True,
+        translatable("Match the light"),
+        translatable(
+            "Gives the later photo the earlier one's tones, colour cast and fall of light. "
+            "New decay and cleaned surfaces keep their difference."
+        ),
+    )

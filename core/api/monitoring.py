@@ -1,0 +1,40 @@
+"""The tools for a later campaign."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..base.job import Job
+from ..settings.prepare import AlignSettings
+from ..workflows.align import AlignResult, PointPair, align_photo
+from .call import FilePath, calling
+
+Point = tuple[float, float]
+
+
+def align(
+    image: FilePath,
+    reference: FilePath,
+    output: FilePath,
+    *,
+    pairs: Sequence[tuple[Point, Point]] = (),
+    unit_m: float | None = None,
+    job: Job | None = None,
+    **settings: Any,
+) -> AlignResult:
+    """Write the later photo `image` on the grid, and in the light, of the earlier `reference`.
+
+    Each of any `pairs` is a spot on the later photo and the same spot on the earlier one, in each
+    photo's coordinates; without georeferencing, those are column and minus row. The settings are
+    those of `AlignSettings`.
+    """
+    with calling(job, unit_m) as call:
+        return align_photo(
+            call.raster(image),
+            call.raster(reference),
+            [PointPair(*pair) for pair in pairs],
+            call.output(output),
+            AlignSettings(**settings),
+            call.job,
+        )
