@@ -19,15 +19,15 @@ if TYPE_CHECKING:
 class Report(Algorithm):
     settings_type = ReportSettings
     toolbox_group = Group.DELIVER
-    keywords = translatable("report, html, condition, client, print")
+    keywords = translatable("report, html, pdf, condition, client, print")
     help_text = translatable(
-        "Writes a condition report as one HTML file, to send or to print.\n"
-        "It shows the map on the photo, the decay by class and by zone, crack figures, and the "
-        "record of how the map was made. For a PDF, print it from your browser."
+        "Writes the condition report on one elevation or several, as a web page and as a PDF.\n"
+        "It has a summary and the cost, the map, each kind of decay with detail views from the "
+        "photo, the zones, how sure the figures are, and a place to sign."
     )
 
     def declare(self) -> Iterator[p.Declaration]:
-        yield common.survey()
+        yield common.surveys()
         yield common.background()
         yield from p.settings(ReportSettings)
         text = tr(
@@ -40,12 +40,16 @@ class Report(Algorithm):
         yield common.rates()
         yield common.units()
         yield common.report(tr("A page that needs no other file."), "OUTPUT", optional=False)
+        text = tr("The same report on numbered A4 pages.")
+        yield p.file_output("PDF", tr("Report as PDF"), text, tr("PDF files (*.pdf)"), True)
 
     def perform(self, run: Run) -> Results:
         from ..core.workflows.inputs import shapes_of
-        from ..core.workflows.write_report import ReportInputs, write_report
+        from ..core.workflows.write_report import ReportInputs, keep_typed_facts, write_report
+        from ..qgis_io.report_pdf import write_pdf
 
-        survey = run.inputs.survey_with_lines()
+        settings = run.values.settings(ReportSettings)
+        survey, *others = run.inputs.surveys()
         quantities = None
         if run.values.is_given("QUANTITIES"):
             quantities = list(map(as_texts, run.inputs.vector("QUANTITIES").all_features()))
@@ -55,8 +59,11 @@ class Report(Algorithm):
             zones=shapes_of(run.inputs.zones(survey.grid)),
             rates=run.inputs.rates(),
             quantities=quantities,
+            others=others,
         )
-        write_report(
-            inputs, run.outputs.path("OUTPUT"), run.values.settings(ReportSettings), run.job
-        )
+        writing, printing = run.job.stages(4, 1)
+        document = write_report(inputs, run.outputs.path("OUTPUT"), settings, writing).document
+        if run.outputs.wants("PDF"):
+            write_pdf(document, run.outputs.path("PDF"), printing)
+        keep_typed_facts(inputs, settings, run.job)
         return {}

@@ -8,6 +8,7 @@ from qgis.core import QgsApplication, QgsFeature, QgsVectorLayer
 from qgis.PyQt.QtCore import QVariant
 
 from ..core.base.job import Job
+from ..core.legend.vocabulary import is_translation
 from .main_thread import on_main_thread
 
 # The form widgets that store a code and show a label.
@@ -52,5 +53,10 @@ def shown_labels(
 
     # A relation reads another layer of the project, which only the main thread may do.
     labels = look_up() if widget.type() == VALUE_MAP else on_main_thread(look_up, job)
-    # QGIS shows a code without a label in brackets.
-    return {code: label for code, label in labels.items() if label and label != f"({code})"}
+    # QGIS shows a code without a label in brackets. The plugin's own lists show a class's name in
+    # the language of the day, which must not become its name.
+    return {
+        code: label
+        for code, label in labels.items()
+        if label and label != f"({code})" and not is_translation(label, code)
+    }

@@ -11,10 +11,9 @@ from ..base.job import Job
 from ..export.spreadsheets.price_list import require_no_work_in
 from ..measure.bill import Bill
 from ..settings.bill import BillSettings
-from ..workflows.inputs import distinct_surveys
 from ..workflows.make_bill import BillOutputs, make_bill
 from .call import FilePath, calling
-from .features import Features, optional_lines
+from .features import Features
 
 
 def bill(
@@ -37,9 +36,8 @@ def bill(
     for path in filter(None, (spreadsheet, price_list)):
         require_no_work_in(Path(path))
     with calling(job, unit_m) as call:
-        lines_for = None if lines is None else lambda _grid: optional_lines(lines)
         return make_bill(
-            distinct_surveys([call.survey(path) for path in paths], lines_for, call.job),
+            call.surveys(paths, lines),
             call.rates(rates),
             BillOutputs(call.optional_output(spreadsheet), call.optional_output(price_list)),
             BillSettings(**settings),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +19,7 @@ from ..survey.file import is_survey
 from ..survey.reading import open_survey
 from ..survey.survey import Survey
 from ..survey.working_copy import SurveyTarget, stage_survey
-from ..workflows.inputs import Extent, Wall, map_as_survey, with_crack_lines
+from ..workflows.inputs import Extent, Wall, distinct_surveys, map_as_survey, with_crack_lines
 from ..workflows.learning import LearningOutputs
 from ..workflows.mapping import MapOutputs, MapResult
 from .features import Features, optional_lines, optional_polygons
@@ -62,6 +62,11 @@ class Call:
         else:
             survey = map_as_survey(self.raster(path), self.job)
         return with_crack_lines(survey, optional_lines(lines), self.job)
+
+    def surveys(self, paths: Sequence[FilePath], lines: Features = None) -> list[Survey]:
+        """The same for several, each file once. Crack lines can go with a single one only."""
+        lines_for = None if lines is None else lambda _grid: optional_lines(lines)
+        return distinct_surveys([self.survey(path) for path in paths], lines_for, self.job)
 
     def survey_output(self, path: FilePath) -> SurveyTarget:
         """Where to write or update a survey."""

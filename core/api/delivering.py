@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from .features import Features, as_polygons, each_feature, optional_lines, optio
 
 
 def write_report(
-    class_map: FilePath,
+    class_map: FilePath | Sequence[FilePath],
     output: FilePath,
     *,
     photo: FilePath | None = None,
@@ -33,23 +34,28 @@ def write_report(
     unit_m: float | None = None,
     job: Job | None = None,
     **settings: Any,
-) -> Totals:
-    """Write the condition report on a survey or a class map as one HTML file.
+) -> Totals | list[Totals]:
+    """Write the condition report on a survey or a class map as one HTML file; its totals come back.
 
+    For several elevations, give a list of them, and get a list of totals.
     `quantities` is the table `by_class` that the function `quantities` gave for this map. The
     settings are those of `ReportSettings`.
     """
+    paths = [class_map] if isinstance(class_map, (str, os.PathLike)) else class_map
+    chosen = ReportSettings(**settings)
     with calling(job, unit_m) as call:
+        survey, *others = call.surveys(paths, lines)
         inputs = reporting.ReportInputs(
-            call.survey(class_map, lines),
+            survey,
             call.optional_raster(photo),
             optional_zones(zones, zone_field),
             None if quantities is None else rows_as_text(quantities.records()),
             call.rates(rates),
+            others,
         )
-        return reporting.write_report(
-            inputs, call.output(output), ReportSettings(**settings), call.job
-        )
+        totals = reporting.write_report(inputs, call.output(output), chosen, call.job).totals
+        reporting.keep_typed_facts(inputs, chosen, call.job)
+    return totals if paths is class_map else totals[0]
 
 
 def export_dxf(

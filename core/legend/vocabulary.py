@@ -118,6 +118,11 @@ def term_id(name: str) -> str | None:
     return term.id if term else None
 
 
+def usual_term_id(name: str) -> str | None:
+    """The id of the term whose usual name this is in any language. A synonym has none."""
+    return _usual_names().find(split_words(name))
+
+
 def translate_name(name: str) -> str:
     """A class's name in the language that is spoken, if it is the usual name of a term.
 
@@ -139,6 +144,14 @@ def translate_name(name: str) -> str:
     row = next(row for row in _rows() if row["id"] == found)
     translated = _usual_name(row, code)
     return translated[0].upper() + translated[1:] if name[0].isupper() else translated
+
+
+def is_translation(label: str, name: str) -> bool:
+    """Whether `translate_name` could have made this label of that name, in any language."""
+    found = usual_term_id(name)
+    rows = [row for row in _rows() if row["id"] == found]
+    usual = [_usual_name(row, language) for row in rows for language in LANGUAGES]
+    return name_key(label) in map(name_key, usual)
 
 
 def names_by_label(names: Sequence[str]) -> dict[str, str]:

@@ -27,7 +27,7 @@ from .repointing import REPOINTING
 from .tally import all_classes
 from .treatments import Treatment
 from .units import METRE, SQUARE_METRE, Measure
-from .zones import Zones
+from .zones import WHOLE_SURFACE, Zones
 
 SUMMED = ("pixels", "area_m2", "percent", "crack_m")
 OPTIONAL = ("once_px", "joint_m", "category", "cost")
@@ -83,7 +83,7 @@ class Quantities:
         pricing = Pricing.of(survey, zones, treatments, lines, categories, job)
         measuring, taking_off = job.stages(1, 1 if pricing.needs_takeoff else 0)
 
-        measured = zones.with_zone(tr("whole surface"), Runs.everywhere(survey.grid.shape))
+        measured = zones.with_zone(WHOLE_SURFACE, Runs.everywhere(survey.grid.shape))
         category_of_class = np.array([categories.get(entry, 0) for entry in classes])
         figures, totals = measure_areas(survey, measured, classes, category_of_class, measuring)
         cracks = {entry: own for entry, own in lines.items() if entry != REPOINTING}
@@ -220,11 +220,19 @@ def class_id(entry: MapClass) -> str:
     return entry.id or f"c{entry.code}"
 
 
+def crack_entry(survey: Survey) -> MapClass | None:
+    """The class that has the metres of its crack lines; None if no lines were looked for."""
+    if survey.cracks is None:
+        return None
+    return crack_class(survey.legend) or _class_of_lines()
+
+
 def _lines_by_class(survey: Survey) -> dict[MapClass, Sequence[Line]]:
     """The cracks, if any were looked for, and the joints to repoint, if there are any."""
     lines = {}
-    if survey.cracks is not None:
-        lines[crack_class(survey.legend) or _class_of_lines()] = survey.cracks
+    crack = crack_entry(survey)
+    if crack:
+        lines[crack] = survey.cracks or ()
     if survey.repointing:
         lines[REPOINTING] = survey.repointing
     return lines

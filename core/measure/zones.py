@@ -11,7 +11,7 @@ import numpy as np
 from ..base.errors import UnusableInput, format_list
 from ..base.grid import Grid
 from ..base.job import Job
-from ..base.messages import tr
+from ..base.messages import tr, translatable
 from ..regions.patches import Patches
 from ..regions.rasterizing import rasterize_shapes
 from ..regions.runs import Runs
@@ -19,6 +19,11 @@ from ..regions.shapes import Shape, number_shapes
 from ..regions.wkb import geojson_to_wkb
 from ..survey.hand_work import outline_wkb
 from ..survey.survey import Survey
+
+# The names that the plugin gives. Tables store them in English, and `zone_label` shows them.
+WHOLE_SURFACE = translatable("whole surface")
+OUTSIDE = translatable("outside the zones")
+UNNAMED = translatable("unnamed {id}")
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class Zones:
     @classmethod
     def whole(cls, grid: Grid) -> Zones:
         """The whole surface as one zone."""
-        return cls.single(tr("whole surface"), Runs.everywhere(grid.shape))
+        return cls.single(WHOLE_SURFACE, Runs.everywhere(grid.shape))
 
     @classmethod
     def in_survey(cls, survey: Survey, chosen: Sequence[Shape] | None, job: Job) -> Zones:
@@ -70,7 +75,7 @@ class Zones:
         if outside:
             job.warn(tr("These zones lie outside the map: {names}.", names=format_list(outside)))
         rest = Runs.everywhere(grid.shape).subtract(runs.union())
-        rest_name = tr("outside the zones")
+        rest_name = OUTSIDE
         while rest_name in members:
             rest_name += "*"
         return cls(list(members), runs, merged).with_zone(rest_name, rest)
@@ -103,13 +108,21 @@ class Zones:
         return self.runs.value[run], order[pixel]
 
 
+def zone_label(name: str) -> str:
+    """A zone's name to show: the user's own, or the plugin's in the language that is spoken."""
+    if name in (WHOLE_SURFACE, OUTSIDE):
+        return tr(name)
+    _, _, last_word = name.rpartition(" ")
+    return tr(UNNAMED, id=last_word) if name == UNNAMED.format(id=last_word) else name
+
+
 def _group_by_name(shapes: Sequence[Shape]) -> dict[str, list[int]]:
     any_named = any(shape.name.strip() for shape in shapes)
     members: dict[str, list[int]] = {}
     for index, shape in enumerate(shapes):
         name = shape.name.strip()
         if not name:  # among named zones, a bare id could be taken for a name
-            name = tr("unnamed {id}", id=shape.id) if any_named else str(shape.id)
+            name = UNNAMED.format(id=shape.id) if any_named else str(shape.id)
         members.setdefault(name, []).append(index)
     return members
 

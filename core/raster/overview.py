@@ -42,6 +42,11 @@ class Overview:
         return cls._of_window(photo, photo.read_surveyed, photo.surveyed_window, most_pixels, job)
 
     @classmethod
+    def of_window(cls, photo: Orthophoto, window: Window, most_pixels: int, job: Job) -> Overview:
+        """The overview of a window that lies within the photo."""
+        return cls._of_window(photo, photo.read, window, most_pixels, job)
+
+    @classmethod
     def _of_window(
         cls,
         photo: Orthophoto,

@@ -91,7 +91,8 @@ class Line:
     """A crack line, as n x 2 points in the image's map coordinates.
 
     `detected_px` is the length that a detector gave it, if any. A line is `unresolved` if the
-    crack is too narrow for its width to be measured.
+    crack is too narrow for its width to be measured. It `is_found` if a survey file has it from a
+    detector or a map, and the user has not touched it.
     """
 
     points: np.ndarray
@@ -99,6 +100,7 @@ class Line:
     width_mm: float | None = None
     unresolved: bool = False
     details: Mapping[str, float] = field(default_factory=dict)  # by the names in LINE_DETAILS
+    is_found: bool = False
 
     @property
     def length(self) -> float:

@@ -5,9 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from ..base.languages import Language
 from ..base.messages import translatable
 from .fields import Settings, number, text
-from .shared import PhotoSettings
+from .language import language_field
+from .title import TitleSettings
 
 
 def title_field() -> Any:
@@ -15,9 +17,17 @@ def title_field() -> Any:
     return text(translatable("Title"), translatable("For example the building and the elevation."))
 
 
+def currency_field() -> Any:
+    """It only labels amounts: nothing is converted."""
+    return text(
+        translatable("Currency"),
+        translatable("Such as EUR or CHF. If empty, the one that the price list names."),
+    )
+
+
 @dataclass(frozen=True)
-class ReportSettings(PhotoSettings):
-    """The user's own words in a condition report."""
+class ReportSettings(TitleSettings):
+    """The user's own words in a condition report, and its language."""
 
     tool = "report"
     tool_name = translatable("Condition report")
@@ -26,6 +36,8 @@ class ReportSettings(PhotoSettings):
     notes: str = text(
         translatable("Notes"), translatable("Your own text, above the map."), long=True
     )
+    language: Language = language_field()
+    currency: str = currency_field()
 
 
 @dataclass(frozen=True)

@@ -70,6 +70,22 @@ class Record:
         tool = TOOLS.get(self.method)
         return tr(tool.tool_name) if tool else self.method
 
+    @property
+    def sources(self) -> list[Record]:
+        """The records that it is built on."""
+        return [Record(**fields) for fields in self.settings.get(SOURCES, ())]
+
+    def unusual_facts(self) -> dict[str, str]:
+        """As `facts`, but without its sources and the settings that have their default values."""
+        tool = TOOLS.get(self.method)
+        defaults = {name: each.default for name, each in tool.declared().items()} if tool else {}
+        unusual = {
+            key: value
+            for key, value in self.settings.items()
+            if key != SOURCES and value != defaults.get(key)
+        }
+        return replace(self, settings=unusual).facts()
+
     def facts(self) -> dict[str, str]:
         """Each input and setting as a label and a value, in the user's language."""
         tool = TOOLS.get(self.method)
@@ -77,7 +93,7 @@ class Record:
         facts = {}
         for key, value in self.settings.items():
             if key == SOURCES:
-                facts.update(_facts_of_sources(value))
+                facts.update(_facts_of_sources(self.sources))
             elif key in declared:
                 facts[tr(declared[key].label)] = declared[key].describe(value)
             else:
@@ -85,10 +101,9 @@ class Record:
         return facts
 
 
-def _facts_of_sources(stored: Sequence[Mapping[str, Any]]) -> dict[str, str]:
+def _facts_of_sources(sources: Sequence[Record]) -> dict[str, str]:
     facts = {}
-    for number, fields in enumerate(stored, 1):
-        source = Record(**fields)
+    for number, source in enumerate(sources, 1):
         heading = tr("Source {number}", number=number)
         facts[heading] = source.method_name()
         for label, value in source.facts().items():

@@ -78,9 +78,12 @@ def _read(work: HandWork, job: Job) -> Survey:
         raise UnusableInput(tr("Nothing is surveyed in “{name}”.", name=work.file.path.name))
     _warn_of_patches_off(surface, patches, classes, work, job)
 
-    lines = each_crack_once(
-        lines_in(work.layers[CRACKS].kept), lines_in(work.layers[CRACKS].by_hand), grid
-    )
+    untouched = [
+        replace(line, is_found=text_of(row, "origin") == FOUND)
+        for row in work.layers[CRACKS].kept
+        for line in lines_in([row])
+    ]
+    lines = each_crack_once(untouched, lines_in(work.layers[CRACKS].by_hand), grid)
     taken_away = _taken_away(work, lines)
     drawn_cracks = [each for each in patches if names_cracks(each.name)]
     lines, _ = correct_lines(lines, drawn_cracks, grid, job)

@@ -9,8 +9,8 @@ from ..base.tables import Table
 from ..base.windows import Window
 from ..maps.totals import DRAWN_COLUMN, POLYGON_COLUMNS, polygon_table
 from ..maps.writing import PendingMap, write_map
-from ..measure.tally import all_classes, tally
-from ..measure.zones import Zones
+from ..measure.origins import drawn_by_code, tally_origins
+from ..measure.tally import all_classes
 from ..regions.patches import Patches
 from ..survey.survey import Survey
 from ..survey.views import FlatView
@@ -35,12 +35,7 @@ def _measure(survey: Survey, outputs: MapOutputs, job: Job) -> MapResult:
     names = {entry.code: entry.name for entry in survey.legend.decay}
     send = outputs.polygons
     next_id = 1
-    classes = all_classes(survey)
-    # Erasing one kind of decay draws no other kind, but it does draw sound surface.
-    drawn = {
-        entry.code: survey.drawn_as(entry.code) if entry.decay else survey.drawn
-        for entry in classes
-    }
+    drawn = drawn_by_code(survey)
 
     def send_polygons(patches: Patches) -> None:
         nonlocal next_id
@@ -51,12 +46,7 @@ def _measure(survey: Survey, outputs: MapOutputs, job: Job) -> MapResult:
 
     if send:
         send(Table(POLYGON_COLUMNS | DRAWN_COLUMN, [], []))
-    zone_for_each_class = Zones.single("", drawn[classes[0].code])
-    for entry in classes[1:]:
-        zone_for_each_class = zone_for_each_class.with_zone("", drawn[entry.code])
-    counted = tally(survey, zone_for_each_class, classes, job, classes, send_polygons)
-    totals = counted.totals
-    drawn_pixels = dict(zip(drawn, counted.pixels.diagonal().tolist()))
+    totals, drawn_pixels = tally_origins(survey, drawn, job, all_classes(survey), send_polygons)
     totals.log(job)
     log_origins(totals, drawn_pixels, job)
     statistics = with_origins(totals.table(), totals, drawn_pixels) if outputs.statistics else None

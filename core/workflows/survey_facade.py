@@ -24,7 +24,6 @@ from .inputs import (
     Corrections,
     Polygons,
     Wall,
-    rows_as_text,
 )
 from .map_wall import map_wall, save_wall_maps
 from .mapping import MapOutputs, MapResult
@@ -78,9 +77,8 @@ def survey_facade(
 
         flat = flatten_survey(survey, outputs.map, flattening)
         quantities = measure_quantities(survey, None, inputs.rates, measuring)
-        rows = rows_as_text(quantities.by_class.records())
         write_report(
-            ReportInputs(survey, wall.file, quantities=rows),
+            ReportInputs(survey, wall.file, rates=inputs.rates),
             outputs.report,
             ReportSettings(fill=settings.fill, title=settings.title),
             reporting,

@@ -2,26 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ..base.errors import UnusableInput
 from ..base.job import Job
-from ..export.reports.condition import ConditionReport
-from ..export.reports.overlay import Overlay
-from ..export.sketch import Sketch
+from ..base.messages import tr
+from ..export.plate.symbols import with_distinct_hatches
+from ..export.reports.blocks import Document
+from ..export.reports.condition import condition_report
+from ..export.reports.details import LargestPatches, Subject, longest_lines
+from ..export.reports.document_html import logo_media_type, write_html
+from ..export.reports.findings import Findings
+from ..legend.legend import Legend, MapClass
 from ..maps.totals import Totals
-from ..measure.quantities import Quantities
+from ..measure.bill import elevation_names
+from ..measure.money import currency_code, one_currency
+from ..measure.origins import drawn_by_code, tally_origins
+from ..measure.quantities import Quantities, crack_entry
 from ..measure.rates import Rates
-from ..measure.tally import wall_totals
+from ..measure.spot_check import CheckState, spot_check_of
 from ..measure.zones import Zones
 from ..raster.file import RasterFile
-from ..regions.shapes import Shape
+from ..raster.sampling import bounding_window
+from ..regions.shapes import Shape, number_shapes
 from ..settings.export import ReportSettings
 from ..survey.survey import Survey
-from .background import background_photo
-
-PICTURE_PIXELS = 2_500_000  # sharp across a printed page, and small enough to send by mail
+from ..survey.title_facts import TitleFacts, keep_title_facts, title_facts
+from .background import open_background
+from .plan_plate import scan_survey
+from .report_pictures import wall_pictures
 
 
 @dataclass(frozen=True)
@@ -29,7 +40,8 @@ class ReportInputs:
     """A survey, and whatever the report is to show besides, or in place of the survey's own.
 
     `quantities` are the rows, as text, of the table by zone and class of this very survey. Without
-    them, its own zones and any `rates` give that section.
+    them, its own zones and any `rates` give the zones' figures and the cost. `others` are further
+    elevations, which can only have their own photos and zones.
     """
 
     survey: Survey
@@ -37,34 +49,126 @@ class ReportInputs:
     zones: Sequence[Shape] | None = None
     quantities: Sequence[Mapping[str, str]] | None = None
     rates: Rates = field(default_factory=Rates)
+    others: Sequence[Survey] = ()
+
+    @property
+    def surveys(self) -> list[Survey]:
+        """One for each elevation."""
+        return [self.survey, *self.others]
 
 
-def write_report(inputs: ReportInputs, output: Path, settings: ReportSettings, job: Job) -> Totals:
-    """Write the report as one HTML file, and return the totals that it states."""
-    measuring, dividing, reading, sketching = job.stages(4, 2, 4, 2)
+@dataclass(frozen=True)
+class WrittenReport:
+    """The `document`, which can also be printed as a PDF, and each elevation's `totals`."""
+
+    document: Document
+    totals: list[Totals]
+
+
+def write_report(
+    inputs: ReportInputs, output: Path, settings: ReportSettings, job: Job
+) -> WrittenReport:
+    """Write the report as one HTML file."""
+    surveys = inputs.surveys
+    if inputs.others:
+        _require_fit_for_several(inputs, settings)
+    currency = one_currency([currency_code(settings.currency), inputs.rates.currency])
+    facts = [title_facts(survey, settings, job) for survey in surveys]
+    for logo in filter(None, (each.logo for each in facts)):
+        logo_media_type(logo)  # so that a wrong file is refused before the long work
+    names = elevation_names(
+        [replace(survey, elevation=own.elevation) for survey, own in zip(surveys, facts)]
+    )
+    stages = job.without_repeats().stages(*[1] * len(surveys))
+    elevations = []
+    for survey, name, own_facts, stage in zip(surveys, names, facts, stages):
+        try:
+            elevations.append(
+                _find(replace(inputs, survey=survey), name, own_facts, settings, stage)
+            )
+        except UnusableInput as error:
+            if not inputs.others:
+                raise
+            raise UnusableInput(f"{name}: {error}") from error
+    document = condition_report(elevations, settings, currency)
+    write_html(document, output)
+    return WrittenReport(document, [each.totals for each in elevations])
+
+
+def keep_typed_facts(inputs: ReportInputs, settings: ReportSettings, job: Job) -> None:
+    """Store in each survey what was typed for the title. Call it once the report is made."""
+    for survey in inputs.surveys:
+        keep_title_facts(survey, settings, job)
+
+
+def _require_fit_for_several(inputs: ReportInputs, settings: ReportSettings) -> None:
+    if inputs.photo or inputs.zones or inputs.quantities or settings.elevation.strip():
+        raise UnusableInput(
+            tr(
+                "Of several elevations, each has its own name, photo, zones and quantities: "
+                "leave ELEVATION, PHOTO, ZONES and QUANTITIES empty."
+            )
+        )
+    for survey in inputs.surveys:
+        if survey.grid.unit_m is None:
+            raise UnusableInput(
+                tr(
+                    "“{name}” has no scale, so it cannot be added up with other elevations.",
+                    name=survey.name,
+                )
+            )
+
+
+def _find(
+    inputs: ReportInputs, name: str, facts: TitleFacts, settings: ReportSettings, job: Job
+) -> Findings:
+    """Measure one elevation, and read its pictures."""
+    opening, scanning, measuring, dividing, checking, picturing = job.stages(1, 1, 3, 2, 1, 8)
     survey = inputs.survey
     survey.grid.log_scale(job)
-    totals = wall_totals(survey, measuring, survey.legend.decay)
-    quantities = _quantities(inputs, totals, dividing)
-    photo = background_photo(inputs.photo, survey, PICTURE_PIXELS, settings, reading)
-    overlay = Overlay(
-        survey.grid,
-        Sketch.of(survey, PICTURE_PIXELS, sketching),
-        photo,
-        inputs.zones or survey.zones or (),
-        [line.points for line in survey.cracks or ()],
+    with open_background(inputs.photo, survey, settings, opening) as photo:
+        surface, overlapping = scan_survey(survey, scanning)
+        largest = LargestPatches()
+        totals, drawn_pixels = tally_origins(
+            survey, drawn_by_code(survey), measuring, survey.legend.decay, largest.add
+        )
+        legend = _hatched_as_on_plate(totals, overlapping)
+        survey = replace(survey, legend=legend)
+        totals = replace(totals, legend=legend)
+        by_zone, wall = _zone_figures(replace(inputs, survey=survey), totals, dividing)
+        check = spot_check_of(survey, checking)
+        if check.state in (CheckState.STALE, CheckState.UNFINISHED):
+            job.warn(check.sentence)
+        subjects = _subjects(survey, largest)
+        pictures = wall_pictures(survey, bounding_window(surface), photo, subjects, picturing)
+    zones = number_shapes(inputs.zones or survey.zones or ())
+    return Findings(
+        name, survey, facts, totals, drawn_pixels, check, pictures, zones, by_zone, wall
     )
-    report = ConditionReport(survey, totals, overlay, quantities)
-    report.write(output, settings.title or survey.elevation, settings.notes)
-    return totals
 
 
-def _quantities(inputs: ReportInputs, totals: Totals, job: Job) -> Quantities | None:
-    if inputs.quantities is not None:
-        return Quantities.from_rows(inputs.quantities, totals)
+def _hatched_as_on_plate(totals: Totals, overlapping: Collection[frozenset[int]]) -> Legend:
+    """The legend, with hatches that can be told apart among the classes that are present."""
+    hatched = {entry.code: entry for entry in with_distinct_hatches(totals, overlapping)}
+    return Legend(tuple(hatched.get(entry.code, entry) for entry in totals.legend))
+
+
+def _zone_figures(
+    inputs: ReportInputs, totals: Totals, job: Job
+) -> tuple[Quantities | None, Quantities | None]:
+    """Those of the zones and of the whole wall, as `Findings` has them."""
     survey = inputs.survey
     rates = inputs.rates
-    if not (survey.zones or rates.prices or rates.categories):
-        return None
-    zones = Zones.in_survey(survey, inputs.zones, job)
-    return Quantities.of(survey, zones, rates, job)[0]
+    if inputs.quantities is not None:
+        return Quantities.from_rows(inputs.quantities, totals), None
+    if not (inputs.zones or survey.zones or rates.prices or rates.categories):
+        return None, None
+    return Quantities.of(survey, Zones.in_survey(survey, inputs.zones, job), rates, job)
+
+
+def _subjects(survey: Survey, largest: LargestPatches) -> dict[MapClass, list[Subject]]:
+    subjects = {entry: largest.by_code.get(entry.code, []) for entry in survey.legend.decay}
+    crack = crack_entry(survey)
+    if crack and survey.cracks:
+        subjects[crack] = list(longest_lines(survey.cracks, survey.grid))
+    return subjects

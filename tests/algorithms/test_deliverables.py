@@ -42,12 +42,12 @@ def test_the_report_holds_the_figures_and_needs_no_other_file(tmp_path, class_ma
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert not any(text in page for text in ("<script", "<i>", "http", str(tmp_path)))
     for text in (
-        ">0.07000<",
+        ">0.0700<",
         ">11.67<",
         ">15.0%<",
         ">1 to 5 mm<",
-        ">0.50 m<",
-        "add up to 7.00",
+        ">0.50\u00a0m<",
+        ">7.00<",
         ">0.58<",
         html.escape(ODD),
     ):

@@ -23,6 +23,8 @@ UNTRANSLATED = {
     "tif",
     "m",
     "m²",
+    "cm",
+    "cm²",
 }
 PLACEHOLDER = re.compile(r"\{[^}]*\}")
 

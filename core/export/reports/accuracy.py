@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ...base.languages import UNKNOWN, localize_number
 from ...base.messages import tr
+from ...legend.vocabulary import translate_name
 from ...maps.classmap import ClassMap
 from ...measure.confusion import Confusion
 from ...settings.record import Record
-from .areas import area_unit
 from .page import Html, facts, format_number, note, table, tag, write_page
 from .scores import score_section
 
@@ -40,8 +40,8 @@ def _area_table(confusion: Confusion, pixel_m2: float | None) -> Html:
     rows = []
     for name, true, mapped in zip(confusion.names, confusion.true, confusion.mapped):
         difference = localize_number(f"{mapped / true - 1:+.1%}") if true else UNKNOWN
-        rows.append((name, area(true), area(mapped), difference))
-    unit = area_unit(pixel_m2)
+        rows.append((translate_name(name), area(true), area(mapped), difference))
+    unit = tr("pixels") if pixel_m2 is None else "m²"
     header = (
         tr("Class"),
         tr("True ({unit})", unit=unit),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,21 +18,6 @@ TICKS = (0, 128, 255)
 HISTOGRAM_BINS = 64
 HISTOGRAM_PEAK = 0.97  # of the plot's height, so that the curve stays clear of the frame
 MOST_POINTS = 1500  # in one scatter plot; more would only hide each other
-
-BAR_LEFT = 130
-BAR_LENGTH = 400
-BAR_HEIGHT = 13
-BAR_PITCH = 17
-BAR_TEXT_ROOM = 80
-LONGEST_BAR_NAME = 23  # as many letters as fit before the bar
-
-
-class Bar(NamedTuple):
-    """A bar with a name before it and a text after it, stacked from pairs of amount and colour."""
-
-    name: str
-    parts: Sequence[tuple[float, str]]
-    text: str
 
 
 def svg(width: float, height: float, *parts: Html) -> Html:
@@ -70,29 +54,6 @@ def band_scatters(series: Sequence[tuple[np.ndarray, str]]) -> list[Html]:
         clouds = [_cloud(rgb[x_band], rgb[y_band], colour, most_points) for rgb, colour in series]
         plots.append(_plot(names[x_band], names[y_band], clouds, y_ticks=TICKS))
     return plots
-
-
-def bar_chart(bars: Sequence[Bar]) -> Html:
-    """Level bars, one under the other, scaled to the longest."""
-    totals = [sum(amount for amount, _ in bar.parts) for bar in bars]
-    longest = max(totals, default=0) or 1
-    marks = []
-    for row, bar in enumerate(bars):
-        top = row * BAR_PITCH + 1
-        baseline = top + 10
-        marks.append(label(_shorten(bar.name), BAR_LEFT - 6, baseline, "end"))
-        x = float(BAR_LEFT)
-        for amount, colour in bar.parts:
-            width = amount / longest * BAR_LENGTH
-            place = {"x": f"{x:.1f}", "y": top, "width": f"{width:.1f}", "height": BAR_HEIGHT}
-            marks.append(tag("rect", **place, fill=colour))
-            x += width
-        marks.append(label(bar.text, x + 5, baseline, "start"))
-    return svg(BAR_LEFT + BAR_LENGTH + BAR_TEXT_ROOM, len(bars) * BAR_PITCH + 2, *marks)
-
-
-def _shorten(name: str) -> str:
-    return name if len(name) <= LONGEST_BAR_NAME else name[: LONGEST_BAR_NAME - 1] + "…"
 
 
 def _plot_y(shares: np.ndarray) -> np.ndarray:

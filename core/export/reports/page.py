@@ -98,7 +98,23 @@ def picture(rgb: np.ndarray, description: str) -> Html:
 
 
 def write_page(path: Path, title: str, subtitle: str, parts: Iterable[Html]) -> None:
-    """Write a page with these parts under its title, and today's date at its foot."""
+    """Write a page with these parts under its title."""
+    save_page(path, page_text(title, subtitle, parts))
+
+
+def save_page(path: Path, text: str) -> None:
+    """Write what `page_text` gave."""
+    with writing_to(path):
+        path.write_text(text, encoding="utf-8")
+
+
+def made_today() -> str:
+    """What stands at the foot of a report."""
+    return tr("Made with Decay Map on {date}.", date=format_date(date.today()))
+
+
+def page_text(title: str, subtitle: str, parts: Iterable[Html], logo: str = "") -> str:
+    """A whole page, with these parts under its title, and today's date at its foot."""
     style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
     head = tag(
         "head",
@@ -109,15 +125,13 @@ def write_page(path: Path, title: str, subtitle: str, parts: Iterable[Html]) -> 
     )
     body = tag(
         "body",
+        logo,
         tag("h1", title),
         tag("p", subtitle, class_="subtitle"),
         *parts,
-        tag("footer", tr("Made with Decay Map on {date}.", date=format_date(date.today()))),
+        tag("footer", made_today()),
     )
-    with writing_to(path):
-        path.write_text(
-            "<!DOCTYPE html>\n" + tag("html", head, body, lang=conventions().code), encoding="utf-8"
-        )
+    return "<!DOCTYPE html>\n" + tag("html", head, body, lang=conventions().code)
 
 
 def _attribute(key: str, value: object) -> str:

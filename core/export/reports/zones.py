@@ -3,102 +3,125 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
+from ...base.languages import format_number
 from ...base.messages import tr, translatable
-from ...maps.totals import Totals
 from ...measure.quantities import Quantities
-from .areas import area_unit, format_area
-from .charts import Bar, bar_chart
-from .page import Html, captioned, format_number, note, table, tag
+from ...measure.zones import zone_label
+from .areas import Units, format_visibly
+from .blocks import Block, Cell, Heading, Listing, Paragraph
+from .findings import Findings
 
-MOST_CHARTED = 15  # a third of a page
 MOST_LISTED = 300  # some eight pages; the table of quantities has all
+MOST_CLASSES_NAMED = 2  # in a zone's row, which keeps its width however many the wall has
 
-
-class _Column(NamedTuple):
-    title: str
-    decimals: int
-
-
-COLUMNS = {  # by the names of `Quantities.sums`
-    "percent": _Column(translatable("Decayed (%)"), 1),
-    "index_lin": _Column(translatable("Linear index"), 2),
-    "index_prog": _Column(translatable("Progressive index"), 2),
-    "crack_m": _Column(translatable("Cracks (m)"), 2),
-    "cost": _Column(translatable("Cost"), 2),
+COLUMN_TITLES = {  # by the names of `Quantities.sums`
+    "index_lin": translatable("Linear index"),
+    "index_prog": translatable("Progressive index"),
+    "crack_m": translatable("Cracks (m)"),
+    "cost": translatable("Cost"),
 }
 
 
-def zone_section(quantities: Quantities, totals: Totals) -> Iterator[Html]:
-    """A chart and a table of the zones that show any decay, the worst first."""
-    decay = [index for index, entry in enumerate(quantities.classes) if entry.decay]
-    percent = np.nan_to_num(quantities.percent_once)[:, decay]
-    decayed_percent = percent.sum(1)
-    sums = _known_sums(quantities)
-    # A zone can have crack lines, or a cost, without any decayed area.
-    affected = decayed_percent > 0
-    for values in sums.values():
-        affected |= values > 0
-    worst_first = np.argsort(-decayed_percent, kind="stable")
-    worst = worst_first[affected[worst_first]].tolist()
-
-    colours = [quantities.classes[index].colour for index in decay]
-    bars = [
-        Bar(
-            name=quantities.zones[zone],
-            parts=list(zip(percent[zone], colours)),
-            text=format_number(decayed_percent[zone], 1, "%"),
-        )
-        for zone in worst[:MOST_CHARTED]
+def zone_section(elevations: Sequence[Findings], units: Units) -> Iterator[Block]:
+    """For each elevation that has any, a table of the zones that show decay, the worst first."""
+    divided = [
+        (each, each.by_zone)
+        for each in elevations
+        if each.by_zone and (len(each.by_zone.zones) > 1 or "category" in each.by_zone.figures)
     ]
-    yield tag("h2", tr("Decay by zone"))
-    yield captioned(bar_chart(bars), tr("The worst zones, by the share of their surveyed surface."))
-    yield _zone_table(quantities, totals, worst[:MOST_LISTED], decay, sums)
-    yield _summary(len(worst), quantities, sums.get("cost"))
+    if not divided:
+        return
+    yield Heading(tr("Zones, worst first"))
+    for findings, by_zone in divided:
+        if len(elevations) > 1:
+            yield Heading(findings.name, minor=True)
+        yield from _zones_of_wall(findings, by_zone, units)
+    if any("category" in by_zone.figures for _, by_zone in divided):
+        text = tr(
+            "The damage indices, after Fitzner and Heinrichs, run from 0 (sound) to 5 (all very "
+            "severely damaged). The progressive one gives more weight to severe decay, and sets "
+            "the order."
+        )
+    else:
+        text = tr("The order is that of the share of each zone that is decayed.")
+    yield Paragraph(text, note=True)
 
 
-def _known_sums(quantities: Quantities) -> dict[str, np.ndarray]:
-    """A value for each zone, for each of the `COLUMNS` that has any, in their order."""
-    sums = quantities.sums()
-    return {name: sums[name] for name in COLUMNS if name in sums and not np.isnan(sums[name]).all()}
+def _zones_of_wall(findings: Findings, by_zone: Quantities, units: Units) -> Iterator[Block]:
+    sums = by_zone.sums()
+    columns = [name for name in COLUMN_TITLES if name in sums and not np.isnan(sums[name]).all()]
+    worst = _worst_first(by_zone)
+    listed = worst[:MOST_LISTED]
+    rows = list(_rows(findings, by_zone, listed, columns, units))
+    whole = findings.wall if len(by_zone.zones) > 1 else None
+    if whole:
+        rows += _rows(findings, whole, [0], columns, units)
+    header = [
+        tr("Zone"),
+        tr("Main decay"),
+        tr("Decayed ({unit})", unit="%"),
+        tr("Surveyed ({unit})", unit=units.of_area),
+        *(tr(COLUMN_TITLES[name]) for name in columns),
+    ]
+    if rows:
+        yield Listing(header, rows, labels=2, total=whole is not None)
 
-
-def _zone_table(
-    quantities: Quantities,
-    totals: Totals,
-    zones: Sequence[int],
-    decay: list[int],
-    sums: dict[str, np.ndarray],
-) -> Html:
-    """`zones` and `decay` are indexes into the zones and the classes of the quantities."""
-    unit = area_unit(totals.grid.pixel_m2)
-    header = [tr("Zone"), tr("Surveyed ({unit})", unit=unit)]
-    header += [f"{quantities.classes[index].name} ({unit})" for index in decay]
-    header += [tr(COLUMNS[name].title) for name in sums]
-    rows = []
-    for zone in zones:
-        pixels = quantities.figures["pixels"][zone]
-        row = [quantities.zones[zone], format_area(quantities.pixels_once[zone].sum(), totals)]
-        row += [format_area(count, totals) for count in pixels[decay]]
-        row += [format_number(sums[name][zone], COLUMNS[name].decimals) for name in sums]
-        rows.append(row)
-    return table(header, rows)
-
-
-def _summary(affected_count: int, quantities: Quantities, costs: np.ndarray | None) -> Html:
-    zone_count = len(quantities.zones)
-    sentences = [tr("{count} of {all} zones show decay.", count=affected_count, all=zone_count)]
-    if affected_count > MOST_LISTED:
-        sentences.append(tr("The worst {count} are listed.", count=MOST_LISTED))
-    if quantities.wall_cost is not None:
-        total = format_number(quantities.wall_cost, 2)
+    sentences = [
+        tr("Zones with decay: {count} of {all}.", count=len(worst), all=len(by_zone.zones))
+    ]
+    if len(worst) > len(listed):
+        sentences.append(tr("The worst {count} are listed.", count=len(listed)))
+    if by_zone.wall_cost is not None:
+        total = format_number(by_zone.wall_cost, 2)
         sentences.append(
             tr("Some zones overlap. With each spot once, the wall costs {total}.", total=total)
         )
-    elif costs is not None:
-        total = format_number(costs.sum(), 2)
-        sentences.append(tr("The costs of all zones add up to {total}.", total=total))
-    return note(" ".join(sentences))
+    yield Paragraph(" ".join(sentences), note=True)
+
+
+def _decayed_percent(quantities: Quantities) -> np.ndarray:
+    is_decay = np.array([entry.decay for entry in quantities.classes])
+    return np.nan_to_num(quantities.percent_once) @ is_decay
+
+
+def _worst_first(quantities: Quantities) -> list[int]:
+    """The zones with any decay, crack or cost: by damage index, share decayed and crack length."""
+    sums = quantities.sums()
+    figures = [
+        sums.get("cost"),
+        sums["crack_m"],
+        _decayed_percent(quantities),
+        sums.get("index_prog"),
+    ]
+    last_decides = np.nan_to_num([values for values in figures if values is not None])
+    order = np.lexsort(-last_decides)
+    return order[np.isin(order, last_decides.nonzero()[1])].tolist()
+
+
+def _rows(
+    findings: Findings,
+    quantities: Quantities,
+    zones: Sequence[int],
+    columns: Sequence[str],
+    units: Units,
+) -> Iterator[list[Cell]]:
+    sums = quantities.sums()
+    for zone in zones:
+        yield [
+            zone_label(quantities.zones[zone]),
+            _main_decay(quantities, zone),
+            format_visibly(sums["percent"][zone], 1),
+            units.area(findings.area(quantities.pixels_once[zone].sum())),
+            *(format_number(sums[name][zone], 2) for name in columns),
+        ]
+
+
+def _main_decay(quantities: Quantities, zone: int) -> str:
+    pixels = quantities.figures["pixels"][zone]
+    largest_first = np.argsort(-pixels, kind="stable")
+    present = [quantities.classes[index] for index in largest_first if pixels[index] > 0]
+    labels = [entry.label for entry in present if entry.decay]
+    return ", ".join(labels[:MOST_CLASSES_NAMED])
