@@ -1,7 +1,7 @@
 # Each target sets up what it needs outside this folder: see tools/in-qgis and tools/in-windows.
 DEMO ?= $(HOME)/decaymap-demo
 
-.PHONY: demo test test-windows lint zip reference
+.PHONY: demo test test-windows lint zip reference messages
 
 demo:
 	tools/in-qgis python3 tools/demo.py "$(DEMO)"
@@ -23,3 +23,7 @@ zip:
 
 reference:
 	tools/in-qgis python3 tools/reference.py
+
+# Bring i18n/*.po up to date, and list what is left to translate in build/messages/.
+messages:
+	python3 -B tools/translations.py
