@@ -11,6 +11,7 @@ from ...legend.legend import MapClass
 from ...legend.looks import brightened
 from ...legend.vocabulary import DASH_MM, GAP_MM, Hatch
 from ...maps.totals import Totals
+from ...survey.lines import crack_class
 from .items import Fill, Pen
 
 BLACK = "#000000"
@@ -77,6 +78,9 @@ def with_distinct_hatches(
     get lines in different directions, which together do not look like a third class.
     """
     classes = [entry for entry in totals.classes if entry.is_shown and totals.pixels[entry.code]]
+    crack = crack_class(totals.legend)
+    if crack:  # it crosses everything, and is too thin to show a hatch
+        overlapping = [pair for pair in overlapping if crack.code not in pair]
     hatches = {entry.code: entry.hatch for entry in classes}
     for entry in sorted(classes, key=lambda entry: totals.pixels[entry.code]):
         del hatches[entry.code]
