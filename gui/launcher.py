@@ -17,6 +17,7 @@ from ..core.base.job import Job
 from ..core.base.messages import tr
 from ..installation import packages
 from .lanes import Lane
+from .transform_bar import TransformBarRemover
 
 if TYPE_CHECKING:
     from .panel import Panel
@@ -31,6 +32,7 @@ class Launcher:
         self.panel: Panel | None = None
         self._iface = iface
         self._loading = Lane(self._explain)
+        self._bar_remover = TransformBarRemover(iface.messageBar(), QgsProject.instance())
         icon = QIcon(str(ICONS / "decaymap.svg"))
         self.action = QAction(icon, tr("Survey a wall"), iface.mainWindow())
         self.action.setObjectName("decaymapPanelAction")
@@ -41,6 +43,7 @@ class Launcher:
     def remove(self) -> None:
         """Whatever is running is stopped, and every edit has been saved."""
         self._loading.close()
+        self._bar_remover.stop()
         if self.panel is not None:
             self.panel.shut_down()
             self._iface.removeDockWidget(self.panel)

@@ -149,8 +149,9 @@ class LivePreview(QObject):
     def _paint(self, learned: Learned, window: Window) -> None:
         self._learned = learned
         self.progressed.emit(tr("This is a draft. It is being refined…"))
+        step = max(round(self._session.plane.photo_px_per_screen_px()), 1)
         self._refining.submit(
-            lambda job: _render(self.preview.refine(learned, window, job)),
+            lambda job: _render(self.preview.refine(learned, window, step, job)),
             lambda frame: self._show_final(frame, learned, window),
         )
 

@@ -1,4 +1,4 @@
-"""What the mouse does on the map: brush, or click."""
+"""What the mouse does on the map: click, pick, or brush."""
 
 from __future__ import annotations
 
@@ -7,9 +7,11 @@ from typing import Any
 
 from qgis.core import QgsGeometry, QgsPointXY
 from qgis.gui import QgsMapMouseEvent, QgsMapTool
-from qgis.PyQt.QtCore import QPointF, Qt
+from qgis.PyQt.QtCore import QPoint, QPointF, Qt
 from qgis.PyQt.QtGui import QColor, QCursor, QPainter, QPainterPath, QPen, QPixmap
+from qgis.PyQt.QtWidgets import QApplication
 
+from ..core.survey.picking import AtPoint, InBox, Pick
 from ..qgis_io.geometries import as_geojson, from_wkb, multipolygon_wkb
 from .marks import Mark
 from .plane import Plane, Point
@@ -42,6 +44,50 @@ class ClickTool(PanelTool):
 
     def canvasReleaseEvent(self, event: QgsMapMouseEvent) -> None:
         self._clicked(self.plane.point_at(event.originalPixelPoint()), event)
+
+
+class PickTool(PanelTool):
+    """A click picks what lies there, and a dragged box all that is in it. `picked` gets which."""
+
+    def __init__(self, plane: Plane, picked: Callable[[Pick], object]) -> None:
+        super().__init__(plane)
+        self._picked = picked
+        self._box = Mark(plane)
+        self._start: QPoint | None = None
+
+    def canvasPressEvent(self, event: QgsMapMouseEvent) -> None:
+        is_left = event.button() == Qt.MouseButton.LeftButton
+        self._start = event.originalPixelPoint() if is_left else None
+
+    def canvasDoubleClickEvent(self, event: QgsMapMouseEvent) -> None:
+        self.canvasPressEvent(event)
+
+    def canvasMoveEvent(self, event: QgsMapMouseEvent) -> None:
+        box = self._dragged_box(event)
+        if box:
+            self._box.show([box])
+
+    def canvasReleaseEvent(self, event: QgsMapMouseEvent) -> None:
+        if self._start is None:
+            return
+        box = self._dragged_box(event)
+        point = self.plane.point_at(self._start)
+        self._start = None
+        self._box.hide()
+        self._picked(InBox(as_geojson(box)) if box else AtPoint(point, self.plane.click_reach_px()))
+
+    def deactivate(self) -> None:
+        self._box.hide()
+        super().deactivate()
+
+    def _dragged_box(self, event: QgsMapMouseEvent) -> QgsGeometry | None:
+        start = self._start
+        end = event.originalPixelPoint()
+        if start is None or (end - start).manhattanLength() < QApplication.startDragDistance():
+            return None
+        corners = (start, QPoint(end.x(), start.y()), end, QPoint(start.x(), end.y()))
+        ring = [QgsPointXY(*self.plane.point_at(corner)) for corner in corners]
+        return QgsGeometry.fromPolygonXY([ring])
 
 
 class BrushTool(PanelTool):

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from qgis.core import QgsGeometry
-from qgis.PyQt.QtCore import QObject, QRectF
+from qgis.PyQt.QtCore import QObject, QRectF, Qt
 from qgis.PyQt.QtGui import QColor, QImage, QPainterPath, QPen, QPixmap, QPolygonF, QTransform
 from qgis.PyQt.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsPixmapItem
 
@@ -21,6 +21,7 @@ MARK_LEVEL = 20
 MARK_COLOUR = QColor(255, 230, 0)
 MARK_WIDTH_PX = 2
 POINT_RADIUS_PX = 5
+SHARP_ENLARGEMENT = 1.6  # beyond it, an image shows its pixels as the photo does
 
 
 class _Drawing(QObject):
@@ -139,3 +140,8 @@ class Overlay(_Drawing):
         transform = QTransform()
         QTransform.quadToQuad(corners, places, transform)
         self._item.setTransform(transform)
+        is_reduced = abs(transform.determinant()) < SHARP_ENLARGEMENT**2
+        mode = Qt.TransformationMode
+        self._item.setTransformationMode(
+            mode.SmoothTransformation if is_reduced else mode.FastTransformation
+        )

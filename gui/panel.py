@@ -51,7 +51,8 @@ class Panel(QgsDockWidget):
         }
         self._pages = widgets.column(self.start_page)
         scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        scroller.setWidget(self._pages)
+        scroller.setWidget(widgets.column(self._pages))
+        scroller.widget().layout().addStretch(1)
         body = QWidget()
         body.setMinimumWidth(LEAST_WIDTH_CHARACTERS * self.fontMetrics().averageCharWidth())
         self._layout = QVBoxLayout(body)

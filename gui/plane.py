@@ -85,9 +85,13 @@ class Plane:
         """The photo's map units in one pixel of the screen."""
         return math.dist(self.point_at(QPoint(0, 0)), self.point_at(QPoint(100, 0))) / 100
 
+    def photo_px_per_screen_px(self) -> float:
+        """Above 1 where the view is zoomed out."""
+        return self.units_per_screen_px() / min(self.grid.pixel_size)
+
     def click_reach_px(self) -> float:
         """By how many pixels of the photo a click may miss what it means."""
-        return CLICK_REACH_PX * self.units_per_screen_px() / min(self.grid.pixel_size)
+        return CLICK_REACH_PX * self.photo_px_per_screen_px()
 
     def window_in_view(self) -> Window | None:
         """The photo's pixels that are on the screen; None if there are none."""

@@ -89,11 +89,10 @@ def row(*parts: QWidget) -> QWidget:
 
 
 def column_layout(*parts: QWidget) -> QVBoxLayout:
-    """Widgets one below the other, from the top."""
+    """Widgets one below the other."""
     layout = QVBoxLayout()
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(SPACING_PX)
-    layout.setAlignment(Qt.AlignmentFlag.AlignTop)
     for part in parts:
         layout.addWidget(part)
     return layout

@@ -26,14 +26,11 @@ from ..regions.runs import Runs
 from ..regions.shapes import Line
 from .examples import PaletteClass
 from .file import CRACKS, DECAY, DRAWN, EDITED, SURVEYED, SurveyFile
-from .geopackage import Row
-from .hand_work import geometry_of, text_of
-from .lines import CrackPieces, line_table, names_cracks
-from .polygons import envelope_around, insert_polygon, pixels_of, polygons_on, separate_patches
-from .reading import lines_in
+from .hand_work import USERS_FIELDS, geometry_of, text_of
+from .lines import line_table, names_cracks
+from .picking import Pick, cracks_on
+from .polygons import insert_polygon, pixels_of, polygons_on, separate_patches
 from .writing import envelope_of
-
-Point = tuple[float, float]
 
 STRIP_ROWS = 256
 SHORTEST_STUB_PX = 3  # what is left of a crack beside a stroke and is shorter than this goes too
@@ -79,33 +76,28 @@ def erase_class(
         _cut_cracks(file, area, grid)
 
 
-def delete_at(file: SurveyFile, point: Point, reach_px: float) -> None:
-    """Delete the crack or the patch that a click means, if there is one."""
-    found = _feature_at(file, point, reach_px, file.read_about().grid)
-    if found:
-        table, row, _ = found
+def delete_picked(file: SurveyFile, pick: Pick) -> None:
+    """Delete the cracks and patches that are meant."""
+    for table, row, _ in pick.features(file, file.read_about().grid):
         file.delete(table, [row.fid])
 
 
-def relabel_at(file: SurveyFile, point: Point, reach_px: float, chosen: PaletteClass) -> None:
-    """Give the crack or the patch that a click means another class."""
+def relabel_picked(file: SurveyFile, pick: Pick, chosen: PaletteClass) -> None:
+    """Give the cracks and patches that are meant another class."""
     about = file.read_about()
-    found = _feature_at(file, point, reach_px, about.grid)
-    if not found:
-        return
-    table, row, pixels = found
-    if _same(text_of(row, "class") if table == DECAY else "crack", chosen.name, about.legend):
-        return
-    file.delete(table, [row.fid])
+    grid = about.grid
+    picked = pick.features(file, grid)
+    changing = [each for each in picked if not _same(each.class_name, chosen.name, about.legend)]
+    for table, row, pixels in changing:
+        file.delete(table, [row.fid])
+        if chosen.role is Role.DECAY:
+            kept = (
+                row.values if table == DECAY else {name: row.values[name] for name in USERS_FIELDS}
+            )
+            _add_patch(file, pixels, chosen, _as_edited(kept), grid)
     if chosen.role is Role.NOT_WALL:
-        _change_surface(file, about.grid, lambda surface: surface.subtract(pixels))
-    elif chosen.role is Role.DECAY:
-        kept = (
-            row.values
-            if table == DECAY
-            else {name: row.values[name] for name in ("severity", "note")}
-        )
-        _add_patch(file, pixels, chosen, _as_edited(kept), about.grid)
+        left_out = Runs.union_of([each.pixels for each in changing], grid.shape[1] + 1)
+        _change_surface(file, grid, lambda surface: surface.subtract(left_out))
 
 
 def add_crack(file: SurveyFile, line: Line) -> None:
@@ -185,13 +177,8 @@ def _cut_patches(
 
 
 def _cut_cracks(file: SurveyFile, area: Runs, grid: Grid) -> None:
-    if not len(area):
-        return
-    for row in list(file.rows_near(CRACKS, envelope_around(area, grid))):
-        pieces = CrackPieces.of(lines_in([row]), grid)
+    for row, pieces in cracks_on(file, area, grid):
         is_erased = area.values_at(pieces.position) > 0
-        if not is_erased.any():
-            continue
         file.delete(CRACKS, [row.fid])
         for rest in pieces.keep(~is_erased):
             if rest.length >= SHORTEST_STUB_PX * min(grid.pixel_size):
@@ -204,50 +191,3 @@ def _insert_line(file: SurveyFile, line: Line, values: Mapping[str, Any], grid: 
     (wkb,) = table.shapes or ()
     stored = {**values, **measured}
     file.insert(CRACKS, stored, [(wkb, envelope_of(line.points), list(stored.values()))])
-
-
-def _feature_at(
-    file: SurveyFile, point: Point, reach_px: float, grid: Grid
-) -> tuple[str, Row, Runs] | None:
-    """The table, feature and pixels of a crack within reach, or else of the smallest patch there.
-
-    Found patches of the class crack are not shown, so no click means one.
-    """
-    near = _square_around(point, reach_px, grid)
-    crack = _nearest_crack(file, point, near, grid)
-    if crack:
-        return crack
-    for area in (_square_around(point, 0, grid), near):
-        patches = [
-            (DECAY, row, pixels)
-            for row, pixels in polygons_on(file, DECAY, area, grid)
-            if not names_cracks(text_of(row, "class"))
-        ]
-        if patches:
-            return min(patches, key=lambda patch: patch[2].length.sum())
-    return None
-
-
-def _nearest_crack(
-    file: SurveyFile, point: Point, near: Runs, grid: Grid
-) -> tuple[str, Row, Runs] | None:
-    candidates = []
-    for row in file.rows_near(CRACKS, envelope_around(near, grid)) if len(near) else ():
-        pieces = CrackPieces.of(lines_in([row]), grid)
-        if near.values_at(pieces.position).any():
-            candidates.append((np.hypot(*(pieces.middle - point).T).min(), row, pieces))
-    if not candidates:
-        return None
-    _, row, pieces = min(candidates, key=lambda candidate: candidate[0])
-    radii_px = [round(line.details.get("mean_px", 0) / 2) for line in pieces.lines]
-    return CRACKS, row, pieces.stroke(radii_px, grid).union()
-
-
-def _square_around(point: Point, reach_px: float, grid: Grid) -> Runs:
-    column, row = np.floor(grid.to_pixels(np.array(point))).astype(int).tolist()
-    square = Window(row, column, row + 1, column + 1).grown(round(reach_px)).clipped(grid.shape)
-    stride = grid.shape[1] + 1
-    if min(square.shape) <= 0:
-        return Runs.empty(stride)
-    row_starts = np.arange(square.top, square.bottom) * stride
-    return Runs.between(row_starts + square.left, row_starts + square.right, stride)

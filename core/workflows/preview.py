@@ -30,7 +30,6 @@ from ..regions.shapes import Shape
 from ..settings.classify import DeepSettings
 
 MOST_DRAFT_SPOTS = 300_000  # so that a draft is painted in a tenth of a second
-MOST_REFINED_PIXELS = 4_200_000  # two full-HD screens; past that, only some pixels are painted
 REFINED_PIECE_PX = 768  # small enough for a cancelled refinement to end soon
 KEPT_SCENES = 3
 KEPT_SAMPLES_PER_EXAMPLE = 64
@@ -38,7 +37,7 @@ KEPT_SAMPLES_PER_EXAMPLE = 64
 DOUBT_SQUARE_SHARE = 1 / 14
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Picture:
     """Class codes of `legend` over a `window` of the photo, each for a square of `step` pixels."""
 
@@ -87,10 +86,9 @@ class Preview:
         )
         return Learned(training, examples.legend)
 
-    def refine(self, learned: Learned, window: Window, job: Job) -> Picture:
-        """The map of a window as the survey will have it; if that is large, some of its pixels."""
+    def refine(self, learned: Learned, window: Window, step: int, job: Job) -> Picture:
+        """The map of a window as the survey will have it, in every `step`-th row and column."""
         looking, painting = job.stages(1, 1)
-        step = math.ceil(math.sqrt(math.prod(window.shape) / MOST_REFINED_PIXELS))
         painter = learned.training.painter_of(window, looking)
         side = max(int(min(painter.piece_px, REFINED_PIECE_PX * step) // step), 1) * step
 

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from functools import partial
 
-from qgis.gui import QgsMapMouseEvent
-from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QKeyEvent
 from qgis.PyQt.QtWidgets import QPushButton
 
 from ...core.base.messages import tr, translatable
-from ...core.survey.history import Edit, Step
-from ...core.survey.retouching import delete_at, erase_class, paint_class, relabel_at
+from ...core.survey.history import Step
+from ...core.survey.picking import Pick
+from ...core.survey.retouching import delete_picked, erase_class, paint_class, relabel_picked
 from .. import widgets
 from ..brush_size import BrushSize
 from ..keys import KeyAction, is_plain
-from ..map_tools import BrushTool, ClickTool, Polygon
-from ..plane import Point
+from ..map_tools import BrushTool, PickTool, Polygon
 from ..session import Session
 from ..tracing_tools import CrackTool, OutlineTool
 from .page import Page
@@ -42,13 +40,15 @@ TOOLS = {
         "d",
         translatable("Delete"),
         "mActionDeleteSelected.svg",
-        translatable("Click a patch or a crack to delete it."),
+        translatable("Click a patch or a crack to delete it, or drag a box around several."),
     ),
     "relabel": (
         "r",
         translatable("Relabel"),
         "mActionLabel.svg",
-        translatable("Click a patch or a crack to give it the chosen class."),
+        translatable(
+            "Click a patch or a crack to give it the chosen class, or drag a box around several."
+        ),
     ),
     "brush": (
         "p",
@@ -78,8 +78,8 @@ class CorrectPage(Page):
         self.tools = {
             "outline": OutlineTool(session),
             "crack": CrackTool(session),
-            "delete": ClickTool(session.plane, self._delete),
-            "relabel": ClickTool(session.plane, self._relabel),
+            "delete": PickTool(session.plane, self._delete),
+            "relabel": PickTool(session.plane, self._relabel),
             "brush": self._brush,
             "erase": self._brush,
         }
@@ -123,22 +123,15 @@ class CorrectPage(Page):
             edit = partial(change, polygon=stroke, chosen=chosen, photo=self.session.photo)
             self.session.edit(tr("Eraser") if erases else tr("Brush"), edit)
 
-    def _delete(self, point: Point, event: QgsMapMouseEvent) -> None:
-        edit = partial(delete_at, point=point, reach_px=self.session.plane.click_reach_px())
-        self._edit_by_click(tr("Delete"), edit, event)
+    def _delete(self, pick: Pick) -> None:
+        self.session.edit(tr("Delete"), partial(delete_picked, pick=pick), self._note_miss)
 
-    def _relabel(self, point: Point, event: QgsMapMouseEvent) -> None:
+    def _relabel(self, pick: Pick) -> None:
         chosen = self.session.chosen_class
         if chosen:
-            edit = partial(
-                relabel_at, point=point, reach_px=self.session.plane.click_reach_px(), chosen=chosen
-            )
-            self._edit_by_click(tr("Relabel"), edit, event)
+            edit = partial(relabel_picked, pick=pick, chosen=chosen)
+            self.session.edit(tr("Relabel"), edit, self._note_miss)
 
-    def _edit_by_click(self, label: str, edit: Edit, event: QgsMapMouseEvent) -> None:
-        def done(step: Step | None) -> None:
-            if step is None:
-                self.session.status.say(tr("There is nothing to change there."))
-
-        if event.button() == Qt.MouseButton.LeftButton:
-            self.session.edit(label, edit, done)
+    def _note_miss(self, step: Step | None) -> None:
+        if step is None:
+            self.session.status.say(tr("There is nothing to change there."))

@@ -71,10 +71,10 @@ class TeachPage(Page):
                 self._size,
                 widgets.text(tr("One drag is one example. Hold B to see the bare photo.")),
                 widgets.grid(2, self.where_button, whole),
-                self.progress,
-                self.doubt_text,
                 *self.switches.values(),
                 self.map_button,
+                self.progress,
+                self.doubt_text,
             )
         )
         self.live.progressed.connect(self.progress.setText)

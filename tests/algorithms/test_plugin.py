@@ -82,6 +82,14 @@ def in_a_new_qgis(script, *arguments):
     return done.stdout
 
 
+def test_the_toolbox_alone_loads_nothing_of_the_panel():
+    printed = in_a_new_qgis("""
+        headless.start()
+        print([name for name in sys.modules if name.startswith("decaymap.gui")])
+    """)
+    assert printed.strip() == "[]"
+
+
 def test_the_toolbox_loads_with_numpy_alone_and_says_what_a_tool_lacks():
     printed = in_a_new_qgis("""
         sys.modules.update(dict.fromkeys(["scipy", "sklearn", "skimage", "rasterio"]))

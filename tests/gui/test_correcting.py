@@ -33,6 +33,7 @@ def trace(desk):
     desk.key("c")
     for end in CRACK:
         desk.click(end)
+    desk.settle()
 
 
 def test_a_click_deletes_a_patch_and_the_file_has_that_at_once(mapped):
@@ -43,6 +44,14 @@ def test_a_click_deletes_a_patch_and_the_file_has_that_at_once(mapped):
     assert before - after == about(LACUNA_PIXELS[2])
     assert measured(mapped.session.path)["lacuna"] == after
     assert len(list(mapped.session.layers.by_table()["decay"].getFeatures())) == 2
+
+
+def test_a_box_deletes_what_lies_wholly_in_it(mapped):
+    trace(mapped)
+    mapped.key("d")
+    mapped.drag((20, 20), (440, 260))
+    assert shown_pixels(mapped)["lacuna"] == about(sum(LACUNA_PIXELS[1:]))
+    assert crack_metres(mapped) == 0
 
 
 def test_a_click_on_nothing_says_so_and_is_no_step(mapped):
