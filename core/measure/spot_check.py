@@ -29,6 +29,7 @@ COLUMNS: dict[str, type] = {
     **dict.fromkeys(["mapped_m2", "area_m2", "low_m2", "high_m2"], float),
     **dict.fromkeys(["mapped_pct", "percent", "low_pct", "high_pct"], float),
 }
+FAITHFUL_DECIMALS = 9  # beyond these lies only the noise of floating point
 ALL_DECAY = translatable("all decay")
 
 
@@ -85,13 +86,13 @@ class AreaEstimate:
         """The mapped area in the same unit, and with as many decimals."""
         mapped = self.mapped_percent if self.mapped_m2 is None else self.mapped_m2
         interval, unit = self._in_shown_unit()
-        return format_number(mapped, _decimals_for(interval), unit)
+        return format_number(mapped, _decimals_for(mapped, interval), unit)
 
     @property
     def doubts_map(self) -> bool:
         """Whether the mapped area lies outside the interval."""
-        mapped = round(self.mapped_percent, 9)  # a limit of exactly 0 or 100 is not computed so
-        return not round(self.low_percent, 9) <= mapped <= round(self.high_percent, 9)
+        margins = (self.mapped_percent - self.low_percent, self.high_percent - self.mapped_percent)
+        return round(min(margins), FAITHFUL_DECIMALS) < 0
 
     def _in_shown_unit(self) -> tuple[Interval, str]:
         if self.area_m2 is None or self.low_m2 is None or self.high_m2 is None:
@@ -232,18 +233,23 @@ def format_interval(interval: Interval, unit: str) -> str:
 
     >>> format_interval(Interval(3.217, 2.449, 4.03), " m²")
     '3.2 m² (2.4–4.1)'
+    >>> format_interval(Interval(0.0402, 0.0289, 3.04), " m²")
+    '0.040 m² (0.028–3.1)'
     """
-    decimals = _decimals_for(interval)
-    scale = 10**decimals
-    low = math.floor(round(interval.low * scale, 6)) / scale
-    high = math.ceil(round(interval.high * scale, 6)) / scale
-    limits = "–".join(format_number(limit, decimals) for limit in (low, high))
-    return f"{format_number(interval.estimate, decimals, unit)} ({limits})"
+    limits = []
+    for limit, round_outward in ((interval.low, math.floor), (interval.high, math.ceil)):
+        decimals = _decimals_for(limit, interval)
+        steps = round(limit * 10**decimals, FAITHFUL_DECIMALS)
+        limits.append(format_number(round_outward(steps) / 10**decimals, decimals))
+    estimate = format_number(interval.estimate, _decimals_for(interval.estimate, interval), unit)
+    return f"{estimate} ({'–'.join(limits)})"
 
 
-def _decimals_for(interval: Interval) -> int:
-    width = interval.high - interval.low or interval.high or 1
-    return max(1 - math.floor(math.log10(width)), 0)
+def _decimals_for(value: float, interval: Interval) -> int:
+    """Enough for two digits of the interval's width, and of the value unless that is 0."""
+    sizes = [round(size, FAITHFUL_DECIMALS) for size in (value, interval.high - interval.low)]
+    smallest = min((size for size in sizes if size > 0), default=1)
+    return max(1 - math.floor(math.log10(smallest)), 0)
 
 
 @dataclass(frozen=True)

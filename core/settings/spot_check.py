@@ -8,7 +8,7 @@ from ..base.messages import translatable
 from .fields import Settings, number, switch
 
 DEFAULT_SPOTS = 150  # five minutes, at two seconds a spot
-MOST_SPOTS = 5000
+SPOT_LIMITS = (20, 5000)
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class SpotCheckSettings(Settings):
 
     spots: int = number(
         DEFAULT_SPOTS,
-        (20, MOST_SPOTS),
+        SPOT_LIMITS,
         translatable("Number of spots"),
         translatable("Four times as many make the intervals about half as wide."),
     )
