@@ -15,6 +15,7 @@ from qgis.core import (
     QgsVectorLayer,
     QgsVectorLayerSimpleLabeling,
 )
+from qgis.PyQt.QtGui import QColor
 
 from ..core.base.messages import tr
 from ..core.legend.legend import Legend
@@ -58,18 +59,15 @@ def store_spot_style(path: Path, legend: Legend) -> Style:
 
 
 def _draw_as_numbered_rings(layer: QgsVectorLayer) -> None:
-    rings = [
-        QgsSimpleMarkerSymbolLayer.create(
-            {
-                "color": "0,0,0,0",
-                "size": str(RING_MM),
-                "outline_color": colour,
-                "outline_width": str(width_mm),
-            }
-        )
-        for colour, width_mm in RING_PENS_MM.items()
-    ]
-    layer.setRenderer(QgsSingleSymbolRenderer(QgsMarkerSymbol(rings)))
+    symbol = QgsMarkerSymbol()
+    symbol.deleteSymbolLayer(0)
+    for colour, width_mm in RING_PENS_MM.items():
+        ring = QgsSimpleMarkerSymbolLayer(size=RING_MM)
+        ring.setColor(QColor(0, 0, 0, 0))
+        ring.setStrokeColor(QColor(colour))
+        ring.setStrokeWidth(width_mm)
+        symbol.appendSymbolLayer(ring)  # in QGIS 3.22, the constructor would not take it over
+    layer.setRenderer(QgsSingleSymbolRenderer(symbol))
     text = QgsTextFormat()
     halo = text.buffer()
     halo.setEnabled(True)
