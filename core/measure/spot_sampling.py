@@ -98,9 +98,9 @@ class Strata:
         )
         self.near_px = int(np.clip(NEAR_SHARE_OF_WIDTH * mapped.width_px, *NEAR_LIMITS_PX))
         self._windows = strip_windows(survey.grid.shape, job)
-        pixels = np.array(list(job.map(self._count_pixels, self._windows)))  # strips x parts
+        pixels = np.array(list(job.map(self._count_pixels, self._windows)), np.int64)
         self._filled_parts = np.flatnonzero(pixels.any(0))
-        self._pixels = pixels[:, self._filled_parts]
+        self._pixels = pixels[:, self._filled_parts]  # strips x strata
         names = [*(name_key(entry.name) for entry in self._classes), "", ""]
         self.strata = [
             Stratum(int(pixels[:, part].sum()), names[part]) for part in self._filled_parts
@@ -167,7 +167,7 @@ def allocate(pixels: Sequence[int], count: int) -> list[int]:
     >>> allocate([100, 100_000, 800_000], 110)
     [10, 20, 80]
     """
-    sizes = np.array(pixels)
+    sizes = np.array(pixels, np.int64)
     weights = sizes**ALLOCATION_POWER
     spots = np.minimum(sizes, FEWEST_SPOTS)
     for _ in range(min(count, sizes.sum()) - spots.sum()):
