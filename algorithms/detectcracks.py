@@ -46,6 +46,11 @@ class DetectCracks(Algorithm):
     def declare(self) -> Iterator[p.Declaration]:
         yield common.photo()
         yield from common.training(optional=True, text=tr(EXAMPLES_HELP))
+        text = tr(
+            "From “Find stones and joints”. Open joints are then not counted as cracks, "
+            "but a crack that follows the joints in steps is."
+        )
+        yield p.features("JOINTS", tr("Joints"), text, p.LINES, optional=True)
         yield from p.settings(CrackSettings)
         yield from common.extent()
         yield common.units()
@@ -59,9 +64,10 @@ class DetectCracks(Algorithm):
         settings = run.values.settings(CrackSettings)
         wall = run.inputs.wall()
         training = run.inputs.optional_labelled("TRAINING", wall.grid)
+        joints = run.inputs.crack_lines(wall.grid, "JOINTS")
         outputs = CRACK_MAP.outputs(run, wall.grid.crs)
         with_lines = run.outputs.wants("LINES")
-        result = detect_cracks(wall, outputs, with_lines, settings, run.job, training)
+        result = detect_cracks(wall, outputs, with_lines, settings, run.job, training, joints)
         deliver_lines(run, "LINES", result.lines, wall.grid.crs)
         return {**CRACK_MAP.deliver(run, result), "LENGTH_M": result.length_m}
 

@@ -19,6 +19,7 @@ from .dehaze import Dehaze
 from .detectcracks import DetectCracks
 from .detectmoss import DetectMoss
 from .dxf import Dxf
+from .findstones import FindStones
 from .framework.algorithm import ICONS
 from .maplacunae import MapLacunae
 from .plate import Plate
@@ -48,6 +49,7 @@ ALGORITHMS = (
     Accuracy,
     DetectCracks,
     DetectMoss,
+    FindStones,
     Segment,
     Recognize,
     Survey,

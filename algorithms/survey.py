@@ -39,6 +39,8 @@ class Survey(Algorithm):
         yield common.corrections()
         yield common.class_field("CORRECTIONS")
         yield from common.zones()
+        text = tr("Such as those that you have selected in the result of “Find stones and joints”.")
+        yield p.features("REPOINTING", tr("Joints to repoint"), text, p.LINES, optional=True)
         yield from p.settings(SurveySettings)
         yield common.units()
         yield common.survey_output("OUTPUT")
@@ -55,6 +57,7 @@ class Survey(Algorithm):
             run.inputs.crack_lines(grid),
             run.inputs.corrections(grid),
             run.inputs.zones(grid),
+            repointing=run.inputs.crack_lines(grid, "REPOINTING"),
         )
         settings = run.values.settings(SurveySettings)
         target = run.outputs.survey("OUTPUT", wall_name(inputs, settings))

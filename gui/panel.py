@@ -18,12 +18,13 @@ from .pages.correct import CorrectPage
 from .pages.hand_in import HandInPage
 from .pages.page import Page
 from .pages.start import StartPage
+from .pages.stones import StonesPage
 from .pages.teach import TeachPage
 from .session import Opened, Session
 from .status import Status
 from .workspace import Workspace
 
-PAGES: list[type[Page]] = [TeachPage, CorrectPage, CheckPage, HandInPage]
+PAGES: list[type[Page]] = [TeachPage, CorrectPage, StonesPage, CheckPage, HandInPage]
 START = "start"
 STEPS_IN_A_ROW = 4
 LEAST_WIDTH_CHARACTERS = 50

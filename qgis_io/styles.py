@@ -71,6 +71,9 @@ DECAY_STEPS = (
     (100.001, "110,0,38,90"),
 )
 ZONE_COLOUR = "#444444"
+STONE_COLOUR = "#ffe08a"  # a grey outline could not be told from the joint under it
+JOINT_COLOUR = "#56b4e9"
+REPOINTING_PEN = ("#00e5ff", 0.9)
 NULL_IN_VALUE_MAP = "{2839923C-8B7D-419E-B84B-CA2FE9B80EC7}"  # QGIS's fixed stand-in for null
 
 
@@ -244,6 +247,16 @@ def crack_lines(layer: QgsVectorLayer) -> None:
     categories = [category(band, tr(band), pen) for band, pen in zip(BANDS, CRACK_PENS)]
     categories.append(category("", tr("not measured"), UNSCALED_CRACK_PEN))
     layer.setRenderer(QgsCategorizedSymbolRenderer("width_band", categories))
+
+
+def cased_lines(colour: str, width_mm: float = OUTLINE_MM) -> Style:
+    """Lines of one colour that show on any wall."""
+
+    def apply(layer: QgsVectorLayer) -> None:
+        symbol = with_layers(QgsLineSymbol(), _cased_line(QColor(colour), width_mm))
+        layer.setRenderer(QgsSingleSymbolRenderer(symbol))
+
+    return apply
 
 
 def share_decayed(layer: QgsVectorLayer) -> None:

@@ -10,13 +10,13 @@ from qgis.core import QgsFeature, QgsMapLayer, QgsProject, QgsVectorLayer
 from qgis.PyQt.QtCore import QVariant
 
 from ..core.base.job import Job
-from ..core.survey.file import DECAY, LAYERS, SPOTS, Unsaved, is_survey, reading_survey
+from ..core.survey.file import DECAY, LAYERS, REPOINTING, SPOTS, Unsaved, is_survey, reading_survey
 from ..core.survey.geopackage import GeoPackage, Row
 from .files import source_file, table_name
 from .main_thread import on_main_thread
 from .open_layers import layers_on
 
-OWN_TABLES = {*LAYERS, SPOTS}
+OWN_TABLES = {*LAYERS, SPOTS, REPOINTING}
 
 
 def survey_file(layer: QgsMapLayer | None) -> Path | None:

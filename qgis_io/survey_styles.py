@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from qgis.core import (
@@ -32,6 +33,8 @@ from ..core.survey.file import (
     EXAMPLES,
     FOUND,
     LAYERS,
+    REPOINTING,
+    REPOINTING_LAYER,
     SURVEYED,
     ZONES,
     About,
@@ -76,6 +79,9 @@ def store_survey_styles(path: Path, job: Job) -> Style:
             by_table[EXAMPLES] = styles.training_form(palette_legend(read_palette(file)).classes)
             qml = style_as_qml("MULTIPOLYGON", EXAMPLE_COLUMNS, by_table[EXAMPLES])
             file.store_style(EXAMPLES, qml)
+        if REPOINTING in file.tables():
+            by_table[REPOINTING] = partial(_style_repointing, about=about)
+            file.store_style(REPOINTING, style_as_qml(*REPOINTING_LAYER, by_table[REPOINTING]))
         file.database.commit()
 
     def apply(layer: QgsVectorLayer) -> None:
@@ -101,7 +107,7 @@ def _styles_by_table(about: About) -> dict[str, Style]:
         DECAY: lambda layer: _style_decay(layer, about),
         CRACKS: lambda layer: _style_cracks(layer, about),
         SURVEYED: styles.outlined("#0072b2"),
-        ZONES: styles.outlined(styles.ZONE_COLOUR),
+        ZONES: styles.outlined(styles.STONE_COLOUR),
     }
 
 
@@ -150,6 +156,16 @@ def _style_cracks(layer: QgsVectorLayer, about: About) -> None:
         _hide(layer, name)
     _compute(layer, "width_band", _width_band_expression())
     _add_common_fields(layer)
+    _compute_length(layer, about)
+
+
+def _style_repointing(layer: QgsVectorLayer, about: About) -> None:
+    styles.cased_lines(*styles.REPOINTING_PEN)(layer)
+    _compute_length(layer, about)
+    _label_fields(layer)
+
+
+def _compute_length(layer: QgsVectorLayer, about: About) -> None:
     if about.grid.unit_m:
         _compute(
             layer,
@@ -176,6 +192,10 @@ def _add_common_fields(layer: QgsVectorLayer) -> None:
     if hasattr(layer, "setFieldSplitPolicy"):  # since QGIS 3.30; both halves keep their origin
         index = layer.fields().indexOf("origin")
         layer.setFieldSplitPolicy(index, Qgis.FieldDomainSplitPolicy.Duplicate)
+    _label_fields(layer)
+
+
+def _label_fields(layer: QgsVectorLayer) -> None:
     _hide(layer, "fid")
     for index, name in enumerate(layer.fields().names()):
         if name in FIELD_LABELS:

@@ -33,6 +33,7 @@ def run_every_tool(folder):
         run(tool, INPUT=photo, TRAINING=training)
     for tool in ("traininglayer", "dehaze", "detectcracks", "detectmoss", "segment"):
         run(tool, INPUT=photo)
+    run("findstones", INPUT=photo)
     run("scale", INPUT=photo, PIXEL_SIZE=2)
     run("align", INPUT=photo, REFERENCE=photo)
     run("applymodel", INPUT=photo, MODEL=model)

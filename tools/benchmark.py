@@ -60,6 +60,7 @@ CASES: dict[str, dict[str, Any]] = {
     "dehaze, low light": {**PLAIN, "MODE": 1},
     "detectcracks": {**PLAIN, "LINES": "lines.gpkg"},
     "detectmoss": PLAIN,
+    "findstones": {**PLAIN, "OUTPUT": "found.gpkg", "JOINTS": "joints.gpkg"},
     "segment": PLAIN,
     "recognize": LEARNING,
     "combine": {"INPUT": ["map.tif", "later.tif"], "OUTPUT": "out.tif"},

@@ -186,9 +186,9 @@ class Inputs:
         """ZONES, named by ZONE_FIELD."""
         return self.polygons("ZONES", grid, self._values.text("ZONE_FIELD"))
 
-    def crack_lines(self, grid: Grid) -> list[Line] | None:
-        """LINES."""
-        return self.vector("LINES").crack_lines(grid) if self._values.is_given("LINES") else None
+    def crack_lines(self, grid: Grid, name: str = "LINES") -> list[Line] | None:
+        """LINES, or another optional layer of lines."""
+        return self.vector(name).crack_lines(grid) if self._values.is_given(name) else None
 
     def rates(self) -> Rates:
         """RATES; without it, no categories and no prices."""

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from qgis.core import QgsProcessingContext, QgsProcessingUtils
 
 from ...core.base.messages import tr, translatable
-from ...core.survey.file import CRACKS, DECAY, SURVEYED, ZONES
+from ...core.survey.file import CRACKS, DECAY, REPOINTING, SURVEYED, ZONES, SurveyFile
+from ...core.survey.repointing import has_masonry
 from ...qgis_io.files import source_file, table_name
 from ...qgis_io.layer_groups import GroupPlace, result_layer
 from ...qgis_io.loading import Level, prepare_loading
@@ -19,6 +21,7 @@ from .values import Values
 
 LOADED_LAYERS = {
     CRACKS: (translatable("Cracks"), Level.TOP),
+    REPOINTING: (translatable("Joints to repoint"), Level.TOP),
     DECAY: (translatable("Decay"), Level.LINES),
     ZONES: (translatable("Zones"), Level.OUTLINES),
     SURVEYED: (translatable("Surveyed surface"), Level.OUTLINES),
@@ -66,8 +69,10 @@ class SurveyPlace:
         if project is None:
             return
         shown = {table_name(layer) or DECAY for layer in layers_on([self.path.resolve()], project)}
+        with closing(SurveyFile(self.path)) as file:
+            shows_joints = has_masonry(file)
         for table, (title, level) in LOADED_LAYERS.items():
-            if table in shown:
+            if table in shown or (table == REPOINTING and not shows_joints):
                 continue
             source = f"{self.path}|layername={table}"
             hint = QgsProcessingUtils.LayerHint.Vector

@@ -27,6 +27,7 @@ from .features import feature_collection
 from .measuring import combine, compare, quantities, survey
 from .monitoring import align
 from .preparing import create_sample, dehaze, scale
+from .stones import find_stones
 from .surveying import map_lacunae, survey_facade
 
 __all__ = [
@@ -52,6 +53,7 @@ __all__ = [
     "detect_moss",
     "export_dxf",
     "feature_collection",
+    "find_stones",
     "map_lacunae",
     "quantities",
     "recognize",

@@ -11,7 +11,7 @@ from ..workflows import detect_moss as moss
 from ..workflows import segment as segmenting
 from ..workflows.mapping import MapResult
 from .call import FilePath, calling
-from .features import Features, optional_polygons
+from .features import Features, optional_lines, optional_polygons
 
 
 def detect_cracks(
@@ -20,6 +20,7 @@ def detect_cracks(
     *,
     examples: Features = None,
     class_field: str = "class",
+    joints: Features = None,
     area: Features = None,
     exclude: Features = None,
     polygons: bool = False,
@@ -31,14 +32,16 @@ def detect_cracks(
     """Map the cracks. The result also has their `lines` and their `length_m`.
 
     The arguments are those of `classify`, and the settings those of `CrackSettings`. `examples`
-    are optional, and are never overruled.
+    are optional, and are never overruled. With the `joints` of `find_stones`, open joints are left
+    out.
     """
     with calling(job, unit_m) as call:
         wall = call.wall(image, area, exclude)
         outputs = call.map_outputs(output, confidence, polygons)
         training = optional_polygons(examples, class_field)
         chosen = CrackSettings(**settings)
-        result = cracks.detect_cracks(wall, outputs, True, chosen, call.job, training)
+        known = optional_lines(joints)
+        result = cracks.detect_cracks(wall, outputs, True, chosen, call.job, training, known)
         return call.with_polygons(result)
 
 

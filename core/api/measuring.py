@@ -62,13 +62,14 @@ def survey(
     class_field: str = "class",
     zones: Features = None,
     zone_field: str = "",
+    repointing: Features = None,
     unit_m: float | None = None,
     job: Job | None = None,
     **settings: Any,
 ) -> Totals:
     """Make the survey `output` from class maps, or update it and keep all hand work in it.
 
-    The settings are those of `SurveySettings`.
+    `repointing` are joints to mark for it. The settings are those of `SurveySettings`.
     """
     with calling(job, unit_m) as call:
         inputs = SurveyInputs(
@@ -77,6 +78,7 @@ def survey(
             optional_lines(lines),
             optional_corrections(corrections, class_field),
             optional_polygons(zones, zone_field),
+            repointing=optional_lines(repointing),
         )
         return make_survey(inputs, call.survey_output(output), SurveySettings(**settings), call.job)
 

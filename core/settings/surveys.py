@@ -43,5 +43,12 @@ class FacadeSettings(PhotoSettings):
         translatable("If you have drawn examples of growth, it is mapped from those instead."),
     )
     moss_sensitivity: int = like(MossSettings, "sensitivity", translatable("Sensitivity to moss"))
+    stones: bool = switch(
+        False,
+        translatable("Find the stones"),
+        translatable(
+            "If you give no zones, each stone becomes one, and open joints are no cracks."
+        ),
+    )
     network: bool = like(DeepSettings, "network")
     not_decay: tuple[str, ...] = not_decay_field()

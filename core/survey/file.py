@@ -54,6 +54,9 @@ SPOTS = "spots"
 SPOT_COLUMNS: dict[str, type] = {"number": int, "answer": str, "also": str}
 EXAMPLES = "examples"
 EXAMPLE_COLUMNS: dict[str, type] = {"class": str, "role": str}  # as in any training layer
+REPOINTING = "repointing"
+REPOINTING_LAYER: tuple[str, dict[str, type]] = ("LINESTRING", {"length_m": float, "note": str})
+FOUND_STONES = "decaymap_stones"
 # The values of the field `origin`. They are ids.
 FOUND = "found"
 DRAWN = "drawn"
@@ -107,6 +110,8 @@ class SurveyFile(GeoPackage):
             self.add_table(table, columns, geometry)
         self.add_table(SPOTS, SPOT_COLUMNS, "POINT")
         self.add_table(EXAMPLES, EXAMPLE_COLUMNS, "MULTIPOLYGON")
+        geometry, columns = REPOINTING_LAYER
+        self.add_table(REPOINTING, columns, geometry)
         self.add_table(ABOUT, {"key": str, "value": str})
         self.database.executescript(RECORD_TABLES)
 

@@ -34,6 +34,7 @@ from .file import (
 from .geopackage import Row
 from .hand_work import HandWork, geometry_of, text_of
 from .lines import clip_lines, crack_class, names_cracks
+from .repointing import read_repointing
 from .severities import severity_reader
 from .spots import read_sample
 from .survey import Cover, Survey, completed_cover
@@ -48,7 +49,7 @@ def open_survey(
     """The survey in a file, for the length of a `with` block. `unit_m` overrides its scale."""
     with closing(SurveyFile(path)) as file:
         with reading_survey(path.name):
-            survey = _read(HandWork.of(file, unsaved or {}), job.quiet())
+            survey = _read(HandWork.of(file, unsaved or {}), unsaved or {}, job.quiet())
             survey = replace(survey, spots=read_sample(file, unsaved or {}))
         if unit_m and survey.grid.georeferenced:
             survey = replace(survey, grid=replace(survey.grid, unit_m=unit_m))
@@ -66,7 +67,7 @@ def lines_in(rows: Sequence[Row]) -> list[Line]:
     ]
 
 
-def _read(work: HandWork, job: Job) -> Survey:
+def _read(work: HandWork, unsaved: Unsaved, job: Job) -> Survey:
     about = work.about
     grid = about.grid
     is_edited = any(work.layers[layer].is_edited for layer in (DECAY, CRACKS, SURVEYED))
@@ -123,6 +124,7 @@ def _read(work: HandWork, job: Job) -> Survey:
         drawn=Runs.union_of([work.corrected(), edits.drawn, *taken_away.values()], work.stride),
         drawn_as=drawn_as,
         cracks=clip_lines(lines, surface, grid) if has_cracks else None,
+        repointing=clip_lines(read_repointing(work.file, unsaved, grid), surface, grid),
         zones=zones or None,
         photo=work.file.path.parent / about.photo if about.photo else None,
         elevation=about.elevation,

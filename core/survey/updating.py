@@ -33,6 +33,7 @@ from .file import (
     EDITED,
     FOUND,
     LAYERS,
+    REPOINTING,
     SURVEYED,
     ZONES,
     About,
@@ -45,6 +46,7 @@ from .from_maps import EarlierLines, survey_of_maps
 from .hand_work import HandWork, geometry_of, text_of
 from .lines import clip_lines
 from .reading import lines_in
+from .repointing import mark_joints
 from .same_wall import MappedWall
 from .survey import Survey
 from .working_copy import SurveyTarget, require_updatable, writing_survey
@@ -78,6 +80,7 @@ class Findings:
     photo: Path | None = None
     elevation: str = ""
     keeps_lines: bool = True
+    repointing: Sequence[Line] | None = None  # joints to mark, besides those that are marked
 
 
 def write_survey(findings: Findings, target: SurveyTarget, job: Job) -> None:
@@ -103,6 +106,8 @@ def write_survey(findings: Findings, target: SurveyTarget, job: Job) -> None:
         if findings.corrections is not None:
             _replace_corrections(file, given, findings.corrections_source)
         _write_findings(file, findings, earlier, classes, target.destination, job)
+        if findings.repointing is not None:
+            mark_joints(file, findings.repointing)
         file.database.commit()
 
 
@@ -208,7 +213,7 @@ def _write_findings(
     write_surface(file, surface, grid)
     write_lines(file, clip_lines(survey.cracks or (), surface, grid), grid)
     file.record_written(CORRECTIONS, [(None, 0, encode_runs(survey.drawn))])
-    file.set_extent(LAYERS, envelope_of(grid.corners()))
+    file.set_extent([*LAYERS, REPOINTING], envelope_of(grid.corners()))
     photo = relative_photo(findings.photo, destination) if findings.photo else ""
     file.write_about(About(grid, legend, survey.record, photo, findings.elevation))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..base.job import Job
@@ -14,9 +15,11 @@ from ..detect.examples import DetectorExamples
 from ..features.dinov2 import load_network
 from ..maps.classmap import ClassMap
 from ..maps.totals import Totals
+from ..regions.shapes import Line
 from ..settings.detect import CrackSettings
 from .inputs import Polygons, Wall, describe_layer, open_photo, shapes_of
 from .mapping import MapOutputs, MapResult, make_map
+from .open_joints import without_open_joints
 
 LENGTH_COLUMNS = {"length_m": float, "length_px": float, "m_per_m2": float}
 
@@ -36,13 +39,17 @@ def detect_cracks(
     settings: CrackSettings,
     job: Job,
     training: Polygons | None = None,
+    joints: Sequence[Line] | None = None,
 ) -> CrackResult:
     """Map the cracks. Their lines are traced if they, or the statistics, are wanted.
 
-    It needs no examples, and obeys those that it is given.
+    It needs no examples, and obeys those that it is given. Lines that only follow known `joints`
+    are left out.
     """
     traces = with_lines or outputs.statistics
-    fetching, opening, searching, mapping, tracing = job.stages(1, 1, 40, 3, 3 if traces else 0)
+    fetching, opening, searching, sorting, mapping, tracing = job.stages(
+        1, 1, 40, 6 if joints else 0, 3, 3 if traces else 0
+    )
     examples = DetectorExamples.from_shapes(
         shapes_of(training), wall.grid, CRACK_TERMS, job, settings.not_decay
     )
@@ -57,6 +64,8 @@ def detect_cracks(
         job.info(text)
     record = wall.record(settings, training=describe_layer(training))
     with find_cracks(view, settings, record, searching, examples, network) as pending:
+        if joints:
+            pending = without_open_joints(pending, view, joints, examples.sought, settings, sorting)
         mapped = make_map(
             pending, outputs, mapping, surface=surface, min_pixels=settings.min_pixels
         )

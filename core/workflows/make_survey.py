@@ -37,6 +37,7 @@ class SurveyInputs:
     corrections: Corrections | None = None
     zones: Polygons | None = None
     keeps_lines: bool = True  # those of an earlier run, if there are no new ones
+    repointing: Sequence[Line] | None = None
 
 
 def make_survey(
@@ -77,5 +78,6 @@ def write_findings(
         photo=inputs.photo.path if inputs.photo else None,
         elevation=elevation,
         keeps_lines=inputs.keeps_lines,
+        repointing=inputs.repointing,
     )
     write_survey(findings, target, job)

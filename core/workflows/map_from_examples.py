@@ -12,6 +12,7 @@ from ..survey.file import EXAMPLES
 from ..survey.history import editing
 from ..survey.state import MAPPED_EXAMPLES, SurveyState
 from ..survey.working_copy import stage_survey
+from .find_stones import known_joints
 from .inputs import Polygons, Wall
 from .map_wall import WallMaps, map_wall, save_wall_maps
 
@@ -29,7 +30,8 @@ def map_from_examples(
     if examples:
         legend = LabelledPolygons.of(examples.shapes, wall.grid, Job(), "training").legend
         classifies = len(legend) > 1 or bool(legend.decay)
-    maps = map_wall(wall, examples, folder, settings, job.without_repeats(), classifies)
+    joints = known_joints(survey)
+    maps = map_wall(wall, examples, folder, settings, job.without_repeats(), classifies, joints)
     return maps, state.fingerprint
 
 

@@ -50,8 +50,12 @@ def map_wall(
     settings: FacadeSettings,
     job: Job,
     classifies: bool = True,
+    joints: Sequence[Line] | None = None,
 ) -> WallMaps:
-    """Write the maps into a folder. Unless it `classifies`, only the detectors see the examples."""
+    """Write the maps into a folder. Unless it `classifies`, only the detectors see the examples.
+
+    Known `joints` keep open joints out of the cracks.
+    """
     classifying, finding_cracks, finding_moss = job.stages(20, 20 * settings.cracks, settings.moss)
     shared: dict[str, Any] = {"fill": settings.fill, "not_decay": settings.not_decay}
     paths = []
@@ -69,7 +73,7 @@ def map_wall(
         search = CrackSettings(
             sensitivity=settings.crack_sensitivity, network=settings.network, **shared
         )
-        found = detect_cracks(wall, cracks, True, search, finding_cracks, examples)
+        found = detect_cracks(wall, cracks, True, search, finding_cracks, examples, joints)
         lines = crack_lines_in(found.lines or Table({}, []))
         paths.insert(0, cracks.class_map)
 

@@ -15,10 +15,13 @@ from ..measure.zones import Zones
 from ..settings.export import ReportSettings
 from ..settings.surveys import FacadeSettings
 from ..survey.corrections import usable_corrections
+from ..survey.history import editing
 from ..survey.lines import line_table
 from ..survey.reading import open_survey
 from ..survey.same_wall import MappedWall
+from ..survey.stones import save_stones
 from ..survey.working_copy import SurveyTarget, require_updatable
+from .find_stones import find_stones, known_joints
 from .flatten_survey import flatten_survey
 from .inputs import (
     Corrections,
@@ -65,14 +68,24 @@ def survey_facade(
 ) -> FacadeResult:
     """Make or update the survey, and derive all other results from it."""
     job = job.without_repeats()
-    mapping, surveying, flattening, measuring, reporting = job.stages(40, 4, 3, 1, 2)
+    finds_stones = settings.stones and inputs.zones is None
+    searching, mapping, surveying, flattening, measuring, reporting = job.stages(
+        5 if finds_stones else 0, 40, 4, 3, 1, 2
+    )
     wall = inputs.wall
     with ExitStack() as resources:
         folder = Path(resources.enter_context(tempfile.TemporaryDirectory()))
         target = outputs.survey or SurveyTarget(folder / "survey.gpkg", folder / "survey.gpkg")
         _check_before_mapping(inputs, target, settings)
-        maps = map_wall(wall, inputs.training, folder, settings, mapping)
+        stones = None
+        if finds_stones:
+            stones = find_stones(wall, None, settings, searching)
+        joints = stones.joint_lines() if stones else known_joints(target.working_copy)
+        maps = map_wall(wall, inputs.training, folder, settings, mapping, joints=joints)
         save_wall_maps(maps, inputs.corrections, inputs.zones, target, surveying)
+        if stones and stones.stones.rows:
+            with editing(target.working_copy) as file:
+                save_stones(file, stones.zones(), job)
         survey = resources.enter_context(open_survey(target.working_copy, job))
 
         flat = flatten_survey(survey, outputs.map, flattening)

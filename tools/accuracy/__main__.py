@@ -26,6 +26,7 @@ TOPICS = (
     "dehazing",
     "cracks",
     "moss",
+    "stones",
     "clicks",
     "recognition",
     "sample",
