@@ -9,6 +9,9 @@ from pathlib import Path
 from qgis.core import QgsApplication
 from qgis.PyQt.QtWidgets import QWidget
 
+# A dialog loses its Python half, and cannot run, once Python lets go of it.
+_open_dialogs: set[QWidget] = set()
+
 
 def open_tool(tool: str, values: Mapping[str, object]) -> QWidget:
     """Show the dialog of one of the toolbox's tools, with these parameters filled in."""
@@ -19,6 +22,8 @@ def open_tool(tool: str, values: Mapping[str, object]) -> QWidget:
     if algorithm.parameterDefinition("INPUT").type() == "multilayer":
         filled["INPUT"] = [values["INPUT"]]
     dialog = processing.createAlgorithmDialog(algorithm, filled)
+    _open_dialogs.add(dialog)
+    dialog.destroyed.connect(lambda: _open_dialogs.discard(dialog))
     dialog.show()
     return dialog
 
