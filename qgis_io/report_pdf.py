@@ -64,7 +64,10 @@ def _paginate(strips: Sequence[Strip]) -> list[Page]:
     pages: list[Page] = [[]]
     top = 0.0
     for group in _unbreakable_groups(strips):
-        if pages[-1] and top + _height_of(group) > HEIGHT:
+        excess = top + _height_of(group) - HEIGHT
+        if 0 < excess <= max(strip.give for strip in group):
+            group = [strip.shrunk(excess) for strip in group]
+        elif excess > 0 and pages[-1]:
             pages.append([])
             header = group[0].header
             group = [header, *group] if header else group

@@ -35,6 +35,7 @@ FACT_LABEL_SHARE = 0.34  # of the page's width
 # A word or a cell that is longer than this is broken, rather than let squeeze the other columns.
 LONGEST_WORD = 34 * MM
 LONGEST_CELL = 75 * MM
+MOST_SHRINKING = 0.3  # more, and a map's hatches would no longer match those of its legend
 SIGNING_ROOM = 18 * MM
 
 GREY = "#555555"
@@ -52,7 +53,7 @@ class Strip:
     """`draw` paints it from (0, 0) on. `gap` is the room above it, unless it opens a page.
 
     A strip that `holds_next` stands on the same page as the one after it. `header` is repeated
-    above it if it opens a page.
+    above it if it opens a page. `give` is how much of its height it can do without.
     """
 
     height: float
@@ -60,6 +61,19 @@ class Strip:
     gap: float = 0
     holds_next: bool = False
     header: Strip | None = None
+    give: float = 0
+
+    def shrunk(self, by: float) -> Strip:
+        """So much lower, if it has any `give`, and narrower in proportion."""
+        if not self.give:
+            return self
+        share = 1 - by / self.height
+
+        def draw(painter: QPainter) -> None:
+            painter.scale(share, share)
+            self.draw(painter)
+
+        return replace(self, height=self.height - by, draw=draw)
 
 
 def strips_of(block: Block) -> list[Strip]:
@@ -239,7 +253,7 @@ def _figures(block: Figures) -> Strip:
             caption.draw(painter, left, top)
             left += (picture.width_mm + FIGURE_GAP_MM) * MM
 
-    return Strip(height, draw)
+    return Strip(height, draw, give=MOST_SHRINKING * height if block.may_shrink else 0)
 
 
 def _key(key: Key) -> Iterator[Strip]:

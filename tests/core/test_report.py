@@ -168,6 +168,8 @@ def test_several_elevations_add_up_and_share_their_classes(report, tmp_path, sur
         "Total": "3,687.50",
     }
     assert {"Map: south", "Map: north"} <= set(page.headings)
+    assert "south; north" in page.texts
+    assert "0.67 m per m² surveyed" in page.text  # in the north, no cracks were looked for
 
 
 def test_what_suits_one_elevation_only_is_refused_for_several(report, tmp_path, survey):

@@ -82,9 +82,10 @@ class Figure:
 
 @dataclass(frozen=True)
 class Figures:
-    """Figures in a row, each at its own size."""
+    """Figures in a row, each at its own size. They `may_shrink` a little to fill up a page."""
 
     figures: Sequence[Figure]
+    may_shrink: bool = False
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ...base.languages import in_language
 from ...base.messages import tr
@@ -41,7 +42,8 @@ def _blocks(elevations: Sequence[Findings], notes: str, currency: str) -> Iterat
     cost = Cost.of(elevations, currency)
     are_several = len(elevations) > 1
 
-    yield from title_blocks(facts)
+    named = [replace(each.facts, elevation=each.name) for each in elevations]
+    yield from title_blocks(named if are_several else facts)
     yield from summary_section(elevations, kinds, cost, units)
     yield from cost.section()
     if notes.strip():

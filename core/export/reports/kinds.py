@@ -50,7 +50,7 @@ def kinds_section(kinds: Sequence[Kind], units: Units, name_walls: bool) -> Iter
             yield Together([*opening, Paragraph(extent), _views(occurrence, units)])
             opening = []
         if units.has_scale and any(each.lines for each in present):
-            yield _crack_widths(present, units)
+            yield _crack_widths(kind.occurrences, units)
 
 
 def _extent(occurrence: Occurrence, units: Units) -> str:
@@ -148,12 +148,13 @@ def _crack_widths(occurrences: Sequence[Occurrence], units: Units) -> Together:
         for line in occurrence.lines:
             lengths_m[_width_group(line)] += occurrence.findings.length([line])
     total_m = sum(lengths_m.values())
+    searched = Units.of([each.findings for each in occurrences if each.findings.crack])
     rows = [(tr(group), units.length(metres)) for group, metres in lengths_m.items() if metres]
     rows.append((tr("Total"), units.length(total_m)))
     text = tr(
         "That is {density} m per m² surveyed. "
         "Widths describe the cracks; they are no structural verdict.",
-        density=format_number(total_m / units.surveyed, 2),
+        density=format_number(total_m / searched.surveyed, 2),
     )
     table = Listing((tr("Mean width of the cracks"), tr("Length (m)")), rows, total=True)
     return Together([table, Paragraph(text, note=True)])

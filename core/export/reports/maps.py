@@ -81,10 +81,11 @@ class MapView:
         if sketch.surveyed:
             yield Stroke(self.outline(sketch.surveyed, sketch.grid), boundary)
 
-    def sketch(self, sketch: Sketch) -> Iterator[Mark]:
-        """Each class hatched or dotted, and the `veil`."""
+    def sketch(self, sketch: Sketch, lined: MapClass | None = None) -> Iterator[Mark]:
+        """The classes and the `veil`. A class that is `lined` with cracks gets only a tint."""
         for entry, outlines in sketch.outlines.items():
-            yield Region(self.outline(outlines, sketch.grid), symbols.patch_fill(entry))
+            fill = symbols.crack_area_fill(entry) if entry == lined else symbols.patch_fill(entry)
+            yield Region(self.outline(outlines, sketch.grid), fill)
         for entry, dots in sketch.scattered.items():
             yield Region(self.outline(dots, sketch.grid, smooth=False), symbols.dot_fill(entry))
         yield from self.veil(sketch)

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...base.messages import tr
-from ...legend.legend import MapClass
 from ..plate import symbols
 from ..plate.items import Pen
 from .blocks import PAGE_WIDTH_MM, Block, Figure, Figures, Key
@@ -27,11 +26,12 @@ def map_blocks(findings: Findings) -> list[Block]:
     pictures = findings.pictures
     survey = findings.survey
     view = MapView(pictures.grid, PAGE_WIDTH_MM, TALLEST_MAP_MM)
-    marks = [*view.photo(pictures.photo), *view.sketch(pictures.sketch)]
+    lined = findings.crack if survey.cracks else None
+    marks = [*view.photo(pictures.photo), *view.sketch(pictures.sketch, lined)]
     keys = [
         class_key(entry)
         for entry in findings.totals.classes
-        if entry.is_shown and findings.totals.pixels[entry.code] and not _is_lines(entry, findings)
+        if entry.is_shown and findings.totals.pixels[entry.code] and entry != lined
     ]
     if 0 < len(findings.zones) <= MOST_ZONES:
         marks += _zone_marks(view, findings)
@@ -40,14 +40,11 @@ def map_blocks(findings: Findings) -> list[Block]:
         joints = view.lines(line.points for line in survey.repointing)
         marks.append(Stroke(joints, symbols.REPOINTING))
         keys.append(line_key(tr("Joints to repoint"), symbols.REPOINTING))
-    if findings.crack and survey.cracks:
+    if lined and survey.cracks:
         marks.append(Stroke(view.lines(line.points for line in survey.cracks), CRACK))
-        keys.insert(0, line_key(findings.crack.label, CRACK))
-    return [Figures([Figure(view.picture(marks))]), Key([*keys, *sketch_keys(pictures.sketch)])]
-
-
-def _is_lines(entry: MapClass, findings: Findings) -> bool:
-    return entry == findings.crack and bool(findings.survey.cracks)
+        keys.insert(0, line_key(lined.label, CRACK))
+    figures = Figures([Figure(view.picture(marks))], may_shrink=True)
+    return [figures, Key([*keys, *sketch_keys(pictures.sketch)])]
 
 
 def _zone_marks(view: MapView, findings: Findings) -> Iterator[Mark]:

@@ -68,6 +68,8 @@ def _zones_of_wall(findings: Findings, by_zone: Quantities, units: Units) -> Ite
     ]
     if rows:
         yield Listing(header, rows, labels=2, total=whole is not None)
+    if len(by_zone.zones) == 1:
+        return
 
     sentences = [
         tr("Zones with decay: {count} of {all}.", count=len(worst), all=len(by_zone.zones))
