@@ -13,7 +13,6 @@ from ..base.messages import tr
 from ..maps.aligned import pixel_transform
 from ..raster.file import RasterFile
 from ..raster.orthophoto import Orthophoto
-from ..raster.overview import Overview
 from ..raster.source import RasterSource
 from ..settings.shared import PhotoSettings
 from ..survey.survey import Survey
@@ -32,15 +31,6 @@ def open_background(
         if file:
             require_photo_of(survey.grid, survey.name, file)
         yield open_photo(file, settings, None, job) if file else None
-
-
-def background_photo(
-    chosen: RasterFile | None, survey: Survey, most_pixels: int, settings: PhotoSettings, job: Job
-) -> Overview | None:
-    """The same photo, reduced to at most so many pixels."""
-    opening, reducing = job.stages(1, 3)
-    with open_background(chosen, survey, settings, opening) as photo:
-        return Overview.of(photo, most_pixels, reducing) if photo else None
 
 
 def require_photo_of(grid: Grid, name: str, photo: RasterFile) -> None:

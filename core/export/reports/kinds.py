@@ -26,7 +26,7 @@ UNRESOLVED = translatable("under two pixels, not resolved")
 UNMEASURED = translatable("not measured")
 
 LINE_MM = 0.2
-CASING_MM = 0.15  # white at each side of a dark line, which then shows on any photo
+CASING_MM = 0.2  # white at each side of a dark line, which then shows on any photo
 PALE = Pen("#8c8c8c", 0.12)  # the boundary on a small map, where a black one looks like decay
 ARROW_MM = 2.5
 BESIDE_CRACK_MM = 2.0  # a crack is marked by a line beside it, as one on it would hide it
