@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -37,6 +37,10 @@ class Call:
         self._staging = staging
         self._files = files
         self._polygon_batches: list[Table] = []
+
+    def protect(self, paths: Iterable[str | Path]) -> None:
+        """Refuse to save a result as one of these files."""
+        self._staging.protect(paths)
 
     def input_path(self, path: FilePath) -> Path:
         """A file to read, which no output may replace."""

@@ -9,7 +9,7 @@ from ..base.job import Job
 from ..maps.totals import Totals
 from ..settings.measure import CombineSettings, CompareSettings, SurveySettings
 from ..workflows.combine_maps import combine_maps
-from ..workflows.compare_maps import ChangeResult, compare_maps
+from ..workflows.compare_maps import ChangeResult, CompareInputs, compare_maps
 from ..workflows.make_survey import SurveyInputs, make_survey
 from ..workflows.mapping import MapResult
 from ..workflows.measure_quantities import QuantitiesResult, measure_quantities
@@ -113,20 +113,29 @@ def compare(
     *,
     area: Features = None,
     exclude: Features = None,
+    zones: Features = None,
+    zone_field: str = "",
+    photo: FilePath | None = None,
+    later_photo: FilePath | None = None,
+    lines: Features = None,
+    later_lines: Features = None,
     unit_m: float | None = None,
     job: Job | None = None,
     **settings: Any,
 ) -> ChangeResult:
     """Write the map of what changed between two surveys or class maps.
 
-    The settings are those of `CompareSettings`.
+    The photos are needed only if the inputs cannot find their own, and crack lines only with class
+    maps. The settings are those of `CompareSettings`.
     """
     with calling(job, unit_m) as call:
-        return compare_maps(
-            call.survey(earlier),
-            call.survey(later),
+        inputs = CompareInputs(
+            call.survey(earlier, lines),
+            call.survey(later, later_lines),
             extent_of(area, exclude),
-            call.output(output),
-            CompareSettings(**settings),
-            call.job,
+            optional_zones(zones, zone_field),
+            call.optional_raster(photo),
+            call.optional_raster(later_photo),
+            call.protect,
         )
+        return compare_maps(inputs, call.output(output), CompareSettings(**settings), call.job)

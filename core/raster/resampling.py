@@ -138,9 +138,15 @@ class Picture:
 
         Where `magnification` says that it is much finer than the target, it is averaged first.
         """
+        if warp.bending is None and np.allclose(warp.homography, np.eye(3), 0, UPRIGHT_TOLERANCE):
+            return Picture(shape, self._read_as_floats, self.cost)
         factor = max(1, int(magnification + REDUCTION_LENIENCE))
         source = self.reduced(factor)
         return Picture(shape, partial(_resample, source, warp.rescaled(1, 1 / factor)), source.cost)
+
+    def _read_as_floats(self, window: Window) -> Pixels:
+        bands, valid = self.read_padded(window)
+        return np.where(valid, bands, 0).astype(np.float32), valid
 
 
 def resample_codes(

@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..base.messages import translatable
-from .fields import Settings, number, text
+from .fields import Settings, number, switch, text
 from .shared import min_pixels_field
+
+DATE_HELP = translatable("As 2026-05-31, for rates a year. If empty, it is the survey's own date.")
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,17 @@ class CompareSettings(Settings):
         32,
         (0, 300),
         translatable("Largest offset (pixels)"),
-        translatable("How far to look for a shift between the surveys. 0 takes them as they lie."),
+        translatable(
+            "How far to look for a shift between the surveys, besides a turn and a scale. "
+            "0 takes them as they lie."
+        ),
+        advanced=True,
+    )
+    earlier_date: str = text(translatable("Earlier date"), DATE_HELP)
+    later_date: str = text(translatable("Later date"), DATE_HELP)
+    use_photos: bool = switch(
+        True,
+        translatable("Count a change only where the photos differ"),
+        translatable("Untick it for decay that a photo cannot show, such as hollow plaster."),
         advanced=True,
     )

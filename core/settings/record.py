@@ -16,6 +16,7 @@ PATCHES = "patches"
 CHANGE = "change"
 
 SOURCES = "sources"  # the key, among the settings, of the records that this one builds on
+PHOTO_FILE = "photo_file"  # the key of where the photo lies, which is not shown
 INPUT_LABELS = {
     "photo": translatable("Orthophoto"),
     "class_map": translatable("Class map"),
@@ -96,7 +97,7 @@ class Record:
                 facts.update(_facts_of_sources(self.sources))
             elif key in declared:
                 facts[tr(declared[key].label)] = declared[key].describe(value)
-            else:
+            elif key != PHOTO_FILE:
                 facts[tr(INPUT_LABELS.get(key, key))] = str(value)
         return facts
 

@@ -89,7 +89,7 @@ def survey_of_maps(
     grid = combination.grid
     if lines is None:
         found = _lines_in_maps(_as_given(earlier.found), maps, grid, job) if earlier.found else []
-        traced = [line for each in maps for line in _trace_cracks(each, job)]
+        traced = [line for each in maps for line in trace_cracks(each, job)]
         found += without_lines_along(traced, found, grid)
     else:
         found = _lines_in_maps(_as_given(lines), maps, grid, job)
@@ -230,7 +230,7 @@ def _codes_under(pieces: CrackPieces, class_map: ClassMap, job: Job) -> np.ndarr
     return codes
 
 
-def _trace_cracks(class_map: ClassMap, job: Job) -> list[Line]:
+def trace_cracks(class_map: ClassMap, job: Job) -> list[Line]:
     """The centre lines of a map's cracks, with those that were drawn into it as lines."""
     crack = crack_class(class_map.legend)
     if crack is None:

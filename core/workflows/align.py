@@ -75,7 +75,8 @@ def align_photo(
     if clicked and guess:
         found = pair.refine(guess, matching)
         if not found.is_sound:
-            found = _by_clicks_alone(replace(found, warp=guess), *clicked, job)
+            as_clicked = replace(found, warp=guess, box=pair.overlap(guess) or found.box)
+            found = _by_clicks_alone(as_clicked, *clicked, job)
     else:
         found = pair.register(matching)
     result = _judge(pair, found, grid, job)

@@ -13,6 +13,7 @@ from ..base.job import Job
 from ..base.messages import tr
 from ..base.tables import Table
 from ..maps.classmap import LEGEND_TAG, ClassMap
+from ..maps.photo_link import PhotoLink
 from ..maps.surface import surface_to_survey
 from ..raster.file import RasterFile
 from ..raster.orthophoto import Orthophoto
@@ -20,7 +21,7 @@ from ..regions.runs import Runs
 from ..regions.shapes import Line, Shape, parse_crack_lines
 from ..regions.wkb import wkb_to_geojson
 from ..settings.fields import Settings
-from ..settings.record import Record
+from ..settings.record import PHOTO_FILE, Record
 from ..settings.shared import PhotoSettings
 from ..survey.corrections import Correction
 from ..survey.from_maps import survey_of_map
@@ -97,7 +98,8 @@ class Wall:
     def record(self, settings: Settings, **inputs: object) -> Record:
         """The record of a run on this wall."""
         unit_m = self.file.source.unit_m
-        return self.extent.record(settings, photo=self.file.path.name, unit_m=unit_m, **inputs)
+        photo = {"photo": self.file.path.name, PHOTO_FILE: PhotoLink.to(self.file.path)}
+        return self.extent.record(settings, **photo, unit_m=unit_m, **inputs)
 
 
 def open_photo(

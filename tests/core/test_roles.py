@@ -21,7 +21,7 @@ from decaymap.core.maps.labelled import LabelledPolygons
 from decaymap.core.maps.totals import measure_map
 from decaymap.core.maps.writing import PendingMap, write_map
 from decaymap.core.measure.assessment import assess_map
-from decaymap.core.measure.change import Change
+from decaymap.core.measure.change.comparison import FIGURES, Comparison
 from decaymap.core.regions.shapes import Shape
 from decaymap.core.settings.record import Record
 from decaymap.core.survey.combination import Combination
@@ -228,12 +228,12 @@ def test_corrections_in_any_language_and_with_roles(tmp_path, opened):
 def test_surveys_in_two_languages_are_compared_by_term(tmp_path, opened):
     earlier = opened(["lacuna", "moss", "sound"], 1, 2, 3, 3)
     later = opened(["Fehlstellen", "Moos", "intakt"], 1, 2, 2, 3)
-    change = Change.of(
-        survey_of_map(earlier, None, Job()), survey_of_map(later, None, Job()), 0, 0, Job()
+    change = Comparison.of(
+        survey_of_map(earlier, None, Job()), survey_of_map(later, None, Job()), 0, None, Job()
     )
     for _ in range(2):  # comparing has no side effect
-        rows = change.write(tmp_path / "change.tif", Record(), None, Job(tile_size=16)).records()
-        gained = {row["class"]: row["gained_px"] for row in rows}
+        counts, _ = change.write(tmp_path / "change.tif", Record(), None, Job(tile_size=16))
+        gained = dict(zip(change.names, counts[:, FIGURES.index("gained")]))
         assert gained == {"intakt": 0, "lacuna": 0, "Moos": 100}
 
 

@@ -131,23 +131,29 @@ class PhotoPair:
         """Improve a warp that is right to about a fiftieth of the overlap's side."""
         box = self.overlap(guess)
         if box is None:
-            return Registration(guess, Window(0, 0, *self.earlier.picture.shape), None, 0.0)
+            return self.check(guess, job)
         coarse = self.earlier.factor_for(box.shape, COARSE_PIXELS)
-        # Detail that only the earlier photo has cannot be matched.
-        finest = min(max(1, round(1 / guess.magnification(_centre(box)))), coarse)
+        finest = self._finest_factor(guess, box)
         between = [self.earlier.factor] if finest < self.earlier.factor < coarse else []
         warp = guess
         for factor in job.each([coarse, coarse, *between, finest]):
             warp = self._improve(warp, box, factor, job.quiet())
+        return self.check(warp, job.quiet())
 
-        found, _ = self._measure(warp, box, finest, job.quiet(), is_check=True)
+    def check(self, warp: Warp, job: Job) -> Registration:
+        """How well a warp fits as it is."""
+        box = self.overlap(warp)
+        if box is None:
+            return Registration(warp, Window(0, 0, *self.earlier.picture.shape), None, 0.0)
+        finest = self._finest_factor(warp, box)
+        found, _ = self._measure(warp, box, finest, job, is_check=True)
         distances = np.hypot(*found.shifts.T)
         is_matched = (found.weights > 0) & (distances < MATCHED_PIXELS)
         if is_matched.sum() < FEWEST_SQUARES:
-            return Registration(guess, box, None, 0.0)
+            return Registration(warp, box, None, 0.0)
         mean_square = np.average(distances[is_matched] ** 2, weights=found.weights[is_matched])
         rms_px = finest * math.sqrt(mean_square)
-        return Registration(warp, self.overlap(warp) or box, rms_px, float(is_matched.mean()))
+        return Registration(warp, box, rms_px, float(is_matched.mean()))
 
     def overlap(self, warp: Warp) -> Window | None:
         """The window of the earlier photo that holds all that the later one shows of it."""
@@ -173,6 +179,11 @@ class PhotoPair:
         reduced_warp = warp.rescaled(1 / factor, 1 / later_factor)
         source = source.grey() if is_grey else source
         return source.warped(reduced_warp, shape, magnification / later_factor)
+
+    def _finest_factor(self, warp: Warp, box: Window) -> int:
+        """Detail that only the earlier photo has cannot be matched."""
+        coarser = max(1, round(1 / warp.magnification(_centre(box))))
+        return min(coarser, self.earlier.factor_for(box.shape, COARSE_PIXELS))
 
     def _improve(self, warp: Warp, box: Window, factor: int, job: Job) -> Warp:
         """One round: measure what is left of the shifts, and fit the warp again."""

@@ -11,7 +11,7 @@ that then disagree with the commonest result have changed, and count only by tho
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -22,11 +22,12 @@ from ...base.job import Job
 from ...base.warp import Lattice
 from ...base.windows import Window
 from ...raster.resampling import Picture, Pixels
-from .registration import PhotoPair, Registration, reduce_window
+from .registration import Photo, PhotoPair, Registration, reduce_window
 
 MOST_CELLS = 6000
 SMALLEST_CELL = 3  # pixels a side; a single pixel's tone depends too much on sharpness
 FEWEST_CELLS = 200
+MOSTLY_UNCHANGED = 0.75  # of a cell, since two maps never agree along every edge
 BLACK = 0.01  # of white, added before taking a logarithm
 CLIPPED = 0.98  # of white; a brighter cell may have been brighter still
 KNOTS = np.log(np.array([0, 0.03, 0.07, 0.13, 0.22, 0.33, 0.46, 0.62, 0.8, 1]) + BLACK)
@@ -57,14 +58,25 @@ class Relighting:
     gains: Lattice
 
     @classmethod
-    def fit(cls, pair: PhotoPair, found: Registration, job: Job) -> Relighting | None:
-        """From the overlap of two registered photos. None if too little of it is usable."""
+    def fit(
+        cls,
+        pair: PhotoPair,
+        found: Registration,
+        job: Job,
+        unchanged: Callable[[Window], np.ndarray] | None = None,
+    ) -> Relighting | None:
+        """From the overlap of two registered photos. None if too little of it is usable.
+
+        Any `unchanged` gives, for a window of the earlier photo, the only pixels to go by.
+        """
         factor = max(pair.earlier.factor_for(found.box.shape, MOST_CELLS), SMALLEST_CELL)
         detail = pair.earlier.factor
         cells = reduce_window(found.box, factor)
         earlier, valid = pair.earlier.reduced(factor).read(cells)
         laid = pair.laid(found.warp, found.box, detail)
         later, later_valid = laid.reduced(factor // detail).read(cells)
+        if unchanged:
+            valid = valid & (_shares(unchanged, pair, factor, job)[cells.slices] > MOSTLY_UNCHANGED)
         if len(earlier) != len(later):  # one photo is grey
             earlier = earlier.mean(0, keepdims=True)
             later = later.mean(0, keepdims=True)
@@ -152,6 +164,19 @@ class _Equations(NamedTuple):
         """Tukey's biweight, which falls to nothing for what has changed."""
         shares = self.misses(solution) / (CHANGED_NOISES * noise)
         return np.asarray((np.maximum(1 - shares**2, 0) * self.sureness) ** 2)
+
+
+def _shares(
+    mask: Callable[[Window], np.ndarray], pair: PhotoPair, factor: int, job: Job
+) -> np.ndarray:
+    """The share of each cell of `factor` pixels a side that a mask of the earlier photo covers."""
+
+    def read(window: Window) -> Pixels:
+        return mask(window)[None], np.ones(window.shape, bool)
+
+    overview = Photo.of(Picture(pair.earlier.picture.shape, read), job.quiet())
+    (shares,), _ = overview.reduced(factor).whole()
+    return np.asarray(shares)
 
 
 def _gradient_terms(points: np.ndarray, box: Window, degree: int) -> np.ndarray:

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy import fft
 
-from ..base.job import Job
-from ..base.messages import tr
-from ..base.windows import Window
-from ..raster.sampling import spread_windows
+from ...base.job import Job
+from ...base.windows import Window
 
 SOUND = 1
 Reader = Callable[[Window], np.ndarray]
 """Gives 0 where nothing was surveyed, `SOUND` for sound surface, and higher codes for decay."""
 
-SAMPLED_WINDOWS = 16
-SAMPLED_SIDE = 512
 PLATEAU = 0.002  # shifts whose overlap is this close to the best are equally good
 LEAST_GAIN = 0.01  # of overlap, for a shift to be preferred to none
 LEAST_OVERLAP = 0.5  # below this, even the best shift does not make the surveys match
@@ -26,20 +22,17 @@ LEAST_EVIDENCE_PIXELS = 500  # with less decay, a repair and a new patch would p
 
 
 def find_offset(
-    earlier: Reader, later: Reader, shape: tuple[int, int], reach: int, job: Job
+    earlier: Reader, later: Reader, windows: Sequence[Window], reach: int, job: Job
 ) -> tuple[int, int]:
     """The columns and rows, up to `reach`, by which the later survey lies further right and down.
 
     The measure is how much of the survey with less decay lies on the same decay in the other.
     Growth and repair leave that at its best for no shift at all, so they are not mistaken for one.
     """
-    if not reach:
-        return 0, 0
 
     def correlate(window: Window) -> np.ndarray:
         return _correlate(earlier(window), later(window.grown(reach)), reach)
 
-    windows = spread_windows(shape, SAMPLED_WINDOWS, SAMPLED_SIDE)
     shared, earlier_decay, later_decay = np.round(sum(job.map(correlate, windows)))
     unshifted = (reach, reach)
     lesser = min(earlier_decay, later_decay, key=lambda pixels: pixels[unshifted])
@@ -51,13 +44,6 @@ def find_offset(
     best_shifts = np.argwhere(overlap >= best - PLATEAU) - reach
     all_at_limit = np.abs(best_shifts).max(1).min() == reach
     if best < LEAST_OVERLAP or all_at_limit:
-        job.warn(
-            tr(
-                "The two surveys do not line up within {reach} pixels, so no offset is taken out. "
-                "Check that they are in the same coordinates, or raise the largest offset.",
-                reach=reach,
-            )
-        )
         return 0, 0
     from_middle = np.hypot(*(best_shifts - best_shifts.mean(0)).T)
     rows, columns = best_shifts[from_middle.argmin()].tolist()
