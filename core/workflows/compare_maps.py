@@ -111,6 +111,7 @@ def compare_maps(
     StoredChange(
         earlier=campaigns[0],
         later=campaigns[1],
+        grid=grid,
         later_grid=later.grid,
         to_later=comparison.to_later,
         light=light,

@@ -62,6 +62,10 @@ class Agreement:
         chance = max(self.earlier, self.later) / max(self.surface, 1)
         return (self.overlap - chance) / (1 - chance) if chance < NEARLY_ALL else self.overlap
 
+    def beats(self, other: Agreement) -> bool:
+        """Whether it is better than the other by more than chance would make it."""
+        return self.overlap - other.overlap >= max(LEAST_GAIN, CHANCE_GAIN * (1 - self.overlap))
+
     @property
     def is_complete(self) -> bool:
         """Whether the two are the same map."""
@@ -89,6 +93,10 @@ def place_by_decay(
 
     shift = translation(*find_offset(earlier, later, pair.windows, reach, shifting))
     shifted = agreement(shift)
+    unmoved = shifted if np.array_equal(shift, np.eye(3)) else agreement(np.eye(3))
+    if not shifted.beats(unmoved):
+        shift = np.eye(3)
+        shifted = unmoved
     if shifted.lesser < LEAST_EVIDENCE_PIXELS or shifted.overlap > 1 - LEAST_GAIN:
         return shift
 
@@ -100,7 +108,7 @@ def place_by_decay(
         move, moved = max(candidates, key=lambda candidate: candidate[1].beyond_chance)
     patches = pair.count_patches()
     is_convincing = (
-        moved.overlap - shifted.overlap >= max(LEAST_GAIN, CHANCE_GAIN * (1 - moved.overlap))
+        moved.beats(shifted)
         and moved.beyond_chance >= LEAST_OVERLAP
         and moved.lesser >= LEAST_OVERLAP * shifted.lesser
         and (patches >= FEW_PATCHES or (patches > 1 and moved.is_complete))

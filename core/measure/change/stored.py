@@ -62,14 +62,15 @@ def years_between(earlier: date | None, later: date | None) -> float | None:
 
 @dataclass(frozen=True)
 class StoredChange:
-    """`to_later` leads from the change map's pixels to those of the later survey, `later_grid`.
+    """`to_later` leads from the pixels of `grid`, the change map's, to those of `later_grid`.
 
     `light` relights the later photo; it is None if the photos had no say in the comparison.
-    `by_class` and `by_zone` are the rows of those tables. `title_facts` are the later survey's.
+    `by_class` and `by_zone` are the rows of those tables. `title_facts` are the surveys'.
     """
 
     earlier: Campaign
     later: Campaign
+    grid: Grid
     later_grid: Grid
     to_later: Warp
     light: Relighting | None
@@ -90,6 +91,7 @@ class StoredChange:
             **vars(self),
             "earlier": self.earlier.to_json(),
             "later": self.later.to_json(),
+            "grid": self.grid.to_json(),
             "later_grid": self.later_grid.to_json(),
             "to_later": self.to_later.to_json(),
             "light": self.light and self.light.to_json(),
@@ -107,9 +109,13 @@ class StoredChange:
         """What `write` has put in a change map."""
         try:
             stored = json.loads(change_map.file.tags[CHANGE_TAG])
+            grid = Grid.from_json(stored["grid"])
+            if (grid.shape, grid.transform) != (change_map.grid.shape, change_map.grid.transform):
+                raise ValueError("The map was cut or moved, and the figures are not its own.")
             return cls(
                 Campaign.from_json(stored["earlier"]),
                 Campaign.from_json(stored["later"]),
+                grid,
                 Grid.from_json(stored["later_grid"]),
                 Warp.from_json(stored["to_later"]),
                 stored["light"] and Relighting.from_json(stored["light"]),
