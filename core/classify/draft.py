@@ -1,7 +1,8 @@
 """A rough map of the part of a photo that is on the screen, in a fraction of a second.
 
-It has the judges of deep.py, but they learn from few samples and see the photo no finer than the
-screen does. All that does not change from stroke to stroke is worked out once and kept.
+It has two of the judges of deep.py, texture and the network, but they learn from few samples and
+see the photo no finer than the screen does. All that does not change from stroke to stroke is
+worked out once and kept.
 """
 
 from __future__ import annotations
@@ -21,28 +22,25 @@ from ..features.view import PhotoView, centres, interpolate
 from .colour import probabilities_in_chunks
 from .examples import Samples
 from .logistic import Logistic
-from .texture import TextureClassifier
+from .texture import fit_surroundings
 
 PIECE_SPOTS = 256  # the side of the pieces that are described at once
 TEXTURE_SAMPLES_IN_ALL = 1800
 NETWORK_SAMPLES_IN_ALL = 240
 UNLABELLED_SAMPLES = 200
 MOST_PLACES = 4000  # at which the network's features are kept, with 6 kB each
-WEIGHTS_WITHOUT_NETWORK = np.array([0.375, 0.625, 0], np.float32)  # as the full training starts
 
 
 @dataclass(frozen=True)
 class Scene:
     """A window of a view, described in spots of 2 x 2 of the view's pixels.
 
-    `features` is the features of `surroundings` x rows x columns. `bands` has each spot's first
-    pixel, and `valid` whether the photo shows anything there.
+    `features` is those of `surroundings` x rows x columns, and `valid` marks what the photo shows.
     """
 
     view: PhotoView
     spots: Window
     features: np.ndarray
-    bands: np.ndarray
     valid: np.ndarray
 
     @classmethod
@@ -55,13 +53,12 @@ class Scene:
             corner = (spots.top, spots.left) * 2
             tile = view.read(Window(*(2 * np.add(piece, corner)).tolist()), MARGIN)
             rows, columns = (slice(span.start // 2, span.stop // 2) for span in tile.core)
-            own = np.vstack([tile.bands[(..., *tile.core)], tile.valid[tile.core][None]])
-            return piece, np.vstack([surroundings(tile, rows, columns), own[:, ::2, ::2]])
+            valid = tile.valid[tile.core][None, ::2, ::2]
+            return piece, np.vstack([surroundings(tile, rows, columns), valid])
 
         pieces = job.map(describe, tile_windows(spots.shape, PIECE_SPOTS, PIECE_SPOTS))
         planes = np.concatenate(list(join_tile_rows(pieces, spots.shape[1])), axis=1)
-        features, bands, (valid,) = np.split(planes, [-view.photo.bands.count - 1, -1])
-        return cls(view, spots, features, bands * valid, valid > 0)
+        return cls(view, spots, planes[:-1], planes[-1] > 0)
 
     @property
     def spot_px(self) -> int:
@@ -112,12 +109,12 @@ class NetworkScene:
 class NetworkAdvice:
     """What the last full training has left for drafts.
 
-    `weights` are those of its three judges. `by_example` has samples x features by an example's
+    `weight` is the network's share in its blend. `by_example` has samples x features by an example's
     id, and `unlabelled` the features of places all over the wall.
     """
 
     scene: NetworkScene
-    weights: np.ndarray
+    weight: float
     by_example: Mapping[int, np.ndarray]
     unlabelled: np.ndarray
 
@@ -133,16 +130,13 @@ def draft_layers(
 
     `samples` have the features of `TextureClassifier` in the scene's view, and lie at `places`.
     """
-    classes = int(samples.code.max())
-    per_class = TEXTURE_SAMPLES_IN_ALL // classes
-    pixels = TextureClassifier.fit(samples.balanced(per_class), len(scene.bands), job, per_class)
+    per_class = TEXTURE_SAMPLES_IN_ALL // int(samples.code.max())
+    perceptron = fit_surroundings(samples, scene.view.photo.bands.count, job, per_class)
+    blended = probabilities_in_chunks(perceptron, scene.features)
     by_network = _network_opinion(scene, samples, places, advice, job) if advice else None
-    weights = advice.weights if advice else WEIGHTS_WITHOUT_NETWORK
-    blended = probabilities_in_chunks(pixels.colours, scene.bands) * weights[0]
-    blended += probabilities_in_chunks(pixels.perceptron, scene.features) * weights[1]
-    if by_network is not None:
-        blended += by_network * weights[2]
-    return pick_classes(blended, blended / blended.sum(0)) * scene.valid
+    if advice and by_network is not None:
+        blended += advice.weight * (by_network - blended)
+    return pick_classes(blended, blended) * scene.valid
 
 
 def _network_opinion(

@@ -66,10 +66,7 @@ class TextureClassifier:
     ) -> TextureClassifier:
         """From samples with the features that `describe` gives for a photo of so many bands."""
         colours = Gaussians.fit(samples.features[:, :bands], samples.code, Method.MIXTURES)
-        drawn = samples.balanced(min(per_class, LEARNED_IN_ALL // int(samples.code.max())))
-        around = mix_contexts(drawn.features[:, bands:], feature_scales(bands))
-        perceptron = Perceptron.fit(around, drawn.code, HIDDEN_UNITS, EPOCHS, WEIGHT_DECAY, job)
-        return cls(colours, perceptron)
+        return cls(colours, fit_surroundings(samples, bands, job, per_class))
 
     def opinions(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For samples x features: classes x samples by their colours, and by their surroundings."""
@@ -116,6 +113,13 @@ class TextureClassifier:
         """The classifier that gave these arrays."""
         features = len(feature_scales(stored.bands))
         return cls(Gaussians.from_arrays(stored), Perceptron.from_arrays(stored, features))
+
+
+def fit_surroundings(samples: Samples, bands: int, job: Job, per_class: int) -> Perceptron:
+    """The perceptron of a `TextureClassifier`, from the same samples as that."""
+    drawn = samples.balanced(min(per_class, LEARNED_IN_ALL // int(samples.code.max())))
+    around = mix_contexts(drawn.features[:, bands:], feature_scales(bands))
+    return Perceptron.fit(around, drawn.code, HIDDEN_UNITS, EPOCHS, WEIGHT_DECAY, job)
 
 
 def mix_contexts(features: np.ndarray, scales: np.ndarray) -> np.ndarray:

@@ -115,8 +115,8 @@ class Preview:
             by_example[example] = samples.features[kept, -FEATURE_COUNT:]
         spot_px = round(2 * self._step_for(window))
         scene = NetworkScene.of(training.grid, window.aligned(spot_px), job)
-        weights = training.painter.classifier.blend.weights
-        self._advice = NetworkAdvice(scene, weights, by_example, training.unlabelled)
+        _, _, weight = training.painter.classifier.blend.weights.tolist()
+        self._advice = NetworkAdvice(scene, weight, by_example, training.unlabelled)
 
     def least_certain(
         self, shapes: Sequence[Shape], visited: Sequence[Window], job: Job
