@@ -139,9 +139,12 @@ def translate_name(name: str) -> str:
     sources = LANGUAGES if is_language_chosen() else ("en",)
     words = split_words(name)
     found = _usual_names().find(words, sources)
-    if found is None or _glossary().find(words, [code]) == found:
+    if found is None:
         return name
     row = next(row for row in _rows() if row["id"] == found)
+    is_in_language = _glossary().find(words, [code]) == found
+    if is_in_language and name != _usual_name(row, "en"):  # "erosion" is "érosion" in French
+        return name
     translated = _usual_name(row, code)
     return translated[0].upper() + translated[1:] if name[0].isupper() else translated
 

@@ -94,6 +94,7 @@ def test_a_users_own_language_is_kept_unless_the_document_has_another():
     names = ["crosta nera", "Black crust", "ivy", "crust 2"]
     use_language("fr")
     assert [translate_name(name) for name in names] == [names[0], "Croûte noire", *names[2:]]
+    assert [translate_name(name) for name in ("erosion", "Fissures")] == ["érosion", "Fissures"]
     with in_language(Language.ENGLISH):
         assert [translate_name(name) for name in names] == ["black crust", *names[1:]]
     assert names_by_label(["moss", "crack", "fissure"]) == {

@@ -94,6 +94,17 @@ def test_the_figures_are_those_of_the_wall(report, survey):
     assert DEFINITIONS["crust"] in page.texts
 
 
+def test_joints_to_repoint_are_measured_and_drawn_apart_from_cracks(report, survey):
+    with editing(survey) as editor:
+        editor.draw("repointing", line((100, 280), (350, 280)))
+    page = report(survey)
+    assert (page.headline("of joints to repoint"), page.headline("of cracks")) == (
+        "0.50 m",
+        "0.40 m",
+    )
+    assert "Joints to repoint" in page.texts
+
+
 def test_what_was_found_is_told_from_what_was_drawn(report, tmp_path, survey):
     origins = {
         row["Class"]: (row["Found"], row["Drawn"]) for row in report(survey).rows("Found", "Drawn")

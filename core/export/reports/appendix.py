@@ -13,10 +13,10 @@ from .findings import Findings
 
 def appendix(elevations: Sequence[Findings]) -> Iterator[Block]:
     """The tools that were run, their inputs, and the settings that the user has changed."""
-    opening: list[Block] = [
-        Heading(tr("Appendix: method and settings")),
-        Paragraph(tr("Settings that are not listed had their default values."), note=True),
-    ]
+    opening: list[Block] = [Heading(tr("Appendix: method and settings"))]
+    if any(each.survey.record.method for each in elevations):
+        text = tr("Settings that are not listed had their default values.")
+        opening.append(Paragraph(text, note=True))
     for findings in elevations:
         if len(elevations) > 1:
             opening.append(Heading(findings.name, minor=True))
