@@ -143,4 +143,4 @@ def test_a_record_in_words_is_shown_as_it_is(tmp_path):
     api.write_report(path, tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert ">Detect cracks<" in page
-    assert ">Sensitivity<" in page
+    assert ">Sensitivity: 50<" in page
