@@ -21,9 +21,9 @@ class Dxf(Algorithm):
     keywords = translatable("dxf, cad, autocad, export, hatch, architect")
     help_text = translatable(
         "Exports a survey, or decay polygons and crack lines, for CAD.\n"
-        "Each class gets a layer in its colour, with closed outlines and real hatches, holes "
-        "included. Coordinates stay as they are, and the file states their unit. Detected cracks "
-        "that you have erased from the map are left out."
+        "Each class gets a layer in its colour, with smooth outlines and real hatches that have "
+        "the measured areas. A survey also brings its stones with their names, its boundary, a "
+        "legend and its photo. Coordinates stay as they are, and the file states their unit."
     )
 
     def declare(self) -> Iterator[p.Declaration]:
@@ -31,15 +31,17 @@ class Dxf(Algorithm):
         yield p.features("INPUT", tr("Survey or decay polygons"), text, p.POLYGONS)
         yield common.class_field("INPUT", optional=False)
         yield common.crack_lines()
+        yield common.background()
+        yield from common.zones(tr("They are drawn on the map with their names."))
         yield from p.settings(DxfSettings)
         yield common.units()
-        text = tr("In the format of AutoCAD 2007.")
+        text = tr("In the format of AutoCAD 2004.")
         yield p.file_output("OUTPUT", tr("DXF"), text, tr("DXF files (*.dxf)"))
 
     def perform(self, run: Run) -> Results:
         from ..core.base.grid import Grid
-        from ..core.workflows.export_dxf import export_dxf, export_survey_dxf
-        from ..core.workflows.inputs import with_crack_lines
+        from ..core.workflows.export_dxf import DxfExtras, export_dxf, export_survey_dxf
+        from ..core.workflows.inputs import shapes_of, with_crack_lines
         from ..qgis_io.decay_layer import decay_layer
         from ..qgis_io.survey_reading import survey_file
 
@@ -48,12 +50,17 @@ class Dxf(Algorithm):
         output = run.outputs.path("OUTPUT")
         polygons = run.inputs.vector("INPUT")
         survey_path = survey_file(polygons.layer) if polygons.is_whole else None
+        photo = run.inputs.optional_raster("PHOTO")
         if survey_path:
             survey = run.inputs.open_survey(survey_path)
             survey = with_crack_lines(survey, run.inputs.crack_lines(survey.grid), run.job)
-            export_survey_dxf(survey, output, settings, run.job)
+            extras = DxfExtras(photo, shapes_of(run.inputs.zones(survey.grid)))
+            export_survey_dxf(survey, output, settings, run.job, extras)
         else:
-            layer = decay_layer(polygons, values.text("CLASS_FIELD"), values.unit_m())
-            lines = run.inputs.crack_lines(Grid((1, 1), crs=layer.crs)) or []
-            export_dxf(layer, lines, output, settings, run.job)
+            class_field = values.text("CLASS_FIELD")
+            layer = decay_layer(polygons, class_field, values.unit_m(), values.is_given("LINES"))
+            plane = Grid((1, 1), crs=layer.crs)
+            extras = DxfExtras(photo, shapes_of(run.inputs.zones(plane)))
+            lines = run.inputs.crack_lines(plane) or []
+            export_dxf(layer, lines, output, settings, run.job, extras)
         return {}

@@ -36,6 +36,7 @@ from ..core.legend.roles import Role
 from ..core.legend.vocabulary import DASH_MM, GAP_MM, names_by_label
 
 Style = Callable[[Any], None]
+MAP_NOTE = "decaymap/map"  # the property in which polygons keep the note of their map
 
 # Opacities from 0 to 255, at which the photo still shows through.
 OVERLAY_ALPHA = 90
@@ -217,6 +218,16 @@ def outlined(colour: str) -> Style:
 
     def apply(layer: QgsVectorLayer) -> None:
         layer.setRenderer(QgsSingleSymbolRenderer(outline_symbol(colour)))
+
+    return apply
+
+
+def with_note(style: Style, note: str) -> Style:
+    """The same style, with a note that is stored and loaded with it."""
+
+    def apply(layer: Any) -> None:
+        style(layer)
+        layer.setCustomProperty(MAP_NOTE, note)
 
     return apply
 

@@ -76,7 +76,8 @@ class MapParameters:
         outputs.table(self.statistics_id, result.statistics)
         outputs.show(self.map_id, Level.CLASS_MAP, styles.class_map(totals.classes))
         outputs.show(self.confidence_id, Level.CONFIDENCE, styles.confidence)
-        outputs.show(self.polygons_id, Level.POLYGONS, styles.hatched(totals.legend.decay))
+        style = styles.with_note(styles.hatched(totals.legend.decay), result.polygon_note)
+        outputs.show(self.polygons_id, Level.POLYGONS, style)
         return {"PERCENT_DECAYED": result.percent_decayed}
 
 

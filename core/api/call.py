@@ -116,7 +116,8 @@ class Call:
             return result
         rows = [row for batch in batches for row in batch.rows]
         shapes = [shape for batch in batches for shape in batch.shapes or ()]
-        return replace(result, polygons=Table(batches[0].columns, rows, shapes))
+        polygons = Table(batches[0].columns, rows, shapes, result.polygon_note)
+        return replace(result, polygons=polygons)
 
 
 @contextmanager

@@ -12,10 +12,11 @@ from ..base.job import Job
 from ..base.tables import Table
 from ..maps.totals import Totals
 from ..regions.shapes import Shape
-from ..regions.wkb import closed_ring
+from ..regions.wkb import geojson_to_wkb
 from ..settings.export import DxfSettings, ReportSettings
 from ..workflows import export_dxf as exporting
 from ..workflows import write_report as reporting
+from ..workflows.decay_layer import DecayFeature, DecayLayer, bounds_of
 from ..workflows.inputs import rows_as_text
 from .call import FilePath, calling
 from .features import Features, as_polygons, each_feature, optional_lines, optional_zones
@@ -64,6 +65,9 @@ def export_dxf(
     *,
     class_field: str = "class",
     lines: Features = None,
+    photo: FilePath | None = None,
+    zones: Features = None,
+    zone_field: str = "",
     unit_m: float | None = None,
     job: Job | None = None,
     **settings: Any,
@@ -73,40 +77,34 @@ def export_dxf(
     Without `unit_m`, the unit follows from the polygons' attribute `area_m2`. The settings are
     those of `DxfSettings`.
     """
-    if isinstance(polygons, (str, os.PathLike)):
-        with calling(job, unit_m) as call:
+    with calling(job, unit_m) as call:
+        extras = exporting.DxfExtras(call.optional_raster(photo), optional_zones(zones, zone_field))
+        chosen = DxfSettings(**settings)
+        if isinstance(polygons, (str, os.PathLike)):
+            survey = call.survey(polygons, lines)
             return exporting.export_survey_dxf(
-                call.survey(polygons, lines), call.output(output), DxfSettings(**settings), call.job
+                survey, call.output(output), chosen, call.job, extras
             )
-    layer = _decay_layer(polygons, class_field, unit_m)
-    with calling(job) as call:
+        layer = _decay_layer(polygons, class_field, unit_m)
+        given_lines = optional_lines(lines) or []
         return exporting.export_dxf(
-            layer,
-            optional_lines(lines) or [],
-            call.output(output),
-            DxfSettings(**settings),
-            call.job,
+            layer, given_lines, call.output(output), chosen, call.job, extras
         )
 
 
-def _decay_layer(
-    polygons: Features, class_field: str, unit_m: float | None
-) -> exporting.DecayLayer:
+def _decay_layer(polygons: Features, class_field: str, unit_m: float | None) -> DecayLayer:
     given = list(each_feature(polygons))
+    shapes = as_polygons(given, class_field).shapes
     features = []
-    for feature, shape in zip(given, as_polygons(given, class_field).shapes):
+    for feature, shape in zip(given, shapes):
         stated = {} if isinstance(feature, Shape) else feature.properties
-        parts = [[closed_ring(ring) for ring in rings] for rings in shape.parts]
+        wkb = geojson_to_wkb({"type": "MultiPolygon", "coordinates": shape.parts})
+        is_drawn = bool(stated.get("drawn"))
         features.append(
-            exporting.DecayFeature(
-                shape.name,
-                parts,
-                stated.get("pixels"),
-                stated.get("area_m2"),
-                bool(stated.get("drawn")),
-            )
+            DecayFeature(shape.name, wkb, stated.get("pixels"), stated.get("area_m2"), is_drawn)
         )
-    shells = [rings[0] for feature in features for rings in feature.polygons]
-    bounds = exporting.bounds_of(np.vstack(shells)) if shells else None
+    shells = [rings[0] for shape in shapes for rings in shape.parts]
+    bounds = bounds_of(np.vstack(shells)) if shells else None
     names = [feature.name for feature in features]
-    return exporting.DecayLayer(lambda: features, len(features), names, bounds, unit_m=unit_m)
+    note = polygons.note if isinstance(polygons, Table) else ""
+    return DecayLayer(lambda: features, len(features), names, bounds, unit_m=unit_m, note=note)

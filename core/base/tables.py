@@ -31,12 +31,13 @@ class Table:
     """A result's rows, in which None is an unknown value.
 
     `columns` maps each field's name to int, float or str. `shapes` holds a WKB for each row, or is
-    None for a table without geometry.
+    None for a table without geometry. `note` is what a later tool must know of all the rows.
     """
 
     columns: Mapping[str, type]
     rows: Sequence[Sequence[Any]]
     shapes: Sequence[bytes] | None = None
+    note: str = ""
 
     def records(self) -> list[dict[str, Any]]:
         """Each row as a dictionary by field name, without its geometry."""

@@ -115,7 +115,7 @@ def trace_outlines(runs: Runs) -> Outlines:
     """
     runs, part_of_run = _sort_into_parts(runs)
     next_side, exit_corner, entry_corner = _link_sides(runs, part_of_run)
-    first_sides, walk, ring_of_step = _walk_rings(next_side)
+    first_sides, walk, ring_of_step = walk_rings(next_side)
 
     moves_along_line = exit_corner[walk] != entry_corner[walk]
     turning = walk[moves_along_line]
@@ -180,12 +180,12 @@ def _link_sides(runs: Runs, part_of_run: np.ndarray) -> tuple[np.ndarray, np.nda
     return next_side, exit_corner, entry_corner
 
 
-def _walk_rings(next_side: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def walk_rings(next_side: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Step 3 above. Returns each ring's first side, all sides in walking order, and their rings.
 
     The rings are cut open and chained into one path, which scipy follows at compiled speed.
 
-    >>> [found.tolist() for found in _walk_rings(np.array([3, 2, 1, 0]))]
+    >>> [found.tolist() for found in walk_rings(np.array([3, 2, 1, 0]))]
     [[0, 1], [0, 3, 1, 2], [0, 0, 1, 1]]
     """
     sides = np.arange(len(next_side))

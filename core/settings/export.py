@@ -7,8 +7,9 @@ from typing import Any
 
 from ..base.languages import Language
 from ..base.messages import translatable
-from .fields import Settings, number, text
+from .fields import number, switch, text
 from .language import language_field
+from .shared import PhotoSettings
 from .title import TitleSettings
 
 
@@ -41,7 +42,7 @@ class ReportSettings(TitleSettings):
 
 
 @dataclass(frozen=True)
-class DxfSettings(Settings):
+class DxfSettings(PhotoSettings):
     """`scale` is the 20 of 1:20."""
 
     tool = "dxf"
@@ -53,3 +54,16 @@ class DxfSettings(Settings):
         translatable("Hatch spacing for the scale 1 to"),
         translatable("The scale at which the drawing will be printed."),
     )
+    smoothing: float = number(
+        2.5,
+        (0.0, 10.0),
+        translatable("Smoothing (pixels)"),
+        translatable("Smaller steps are left out, and areas stay. 0 keeps the pixels' edges."),
+        advanced=True,
+    )
+    underlay: bool = switch(
+        True,
+        translatable("Photo as an underlay"),
+        translatable("It is saved beside the drawing: send the two files together."),
+    )
+    language: Language = language_field()

@@ -82,6 +82,13 @@ def title_facts(survey: Survey, settings: TitleSettings, job: Job) -> TitleFacts
     return TitleFacts(**texts, logo=logo)
 
 
+def stored_title_facts(survey: Survey) -> TitleFacts:
+    """What the survey has, for a document that takes no logo and has no settings for them."""
+    texts = read_title_facts(survey.path) if survey.path else {}
+    texts.pop("logo", None)
+    return TitleFacts(**texts, logo=None)
+
+
 def keep_title_facts(survey: Survey, settings: TitleSettings, job: Job) -> None:
     """Store what is typed in the survey's file, if it has one. Call it once a document is made."""
     if survey.path is None:

@@ -14,6 +14,7 @@ from ..measure.tally import all_classes
 from ..regions.patches import Patches
 from ..survey.survey import Survey
 from ..survey.views import FlatView
+from .lines_on_polygons import note_for_polygons
 from .mapping import MapOutputs, MapResult
 from .origins import log_origins, with_origins
 
@@ -50,4 +51,5 @@ def _measure(survey: Survey, outputs: MapOutputs, job: Job) -> MapResult:
     totals.log(job)
     log_origins(totals, drawn_pixels, job)
     statistics = with_origins(totals.table(), totals, drawn_pixels) if outputs.statistics else None
-    return MapResult(totals, statistics, totals.percent_decayed)
+    note = note_for_polygons(survey.grid, survey.legend, {})
+    return MapResult(totals, statistics, totals.percent_decayed, polygon_note=note)

@@ -1,57 +1,81 @@
-"""The crack lines that go with a plain layer of decay polygons, which is no survey."""
+"""The crack lines that go with a plain layer of decay polygons, which is no survey.
+
+Polygons alone do not tell whether their map had cracks that are all erased now, nor whether a
+drawn one replaced the cracks under it or only lies over them. So they carry a note of their map.
+"""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Mapping, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from rasterio.transform import Affine
 
 from ..base.grid import Grid
 from ..base.job import Job
+from ..legend.legend import Legend
 from ..regions.rasterizing import rasterize_shapes
 from ..regions.shapes import Line, Shape
-from ..survey.corrections import Correction
+from ..survey.corrections import Correction, corrections_from_json
 from ..survey.crack_rules import correct_lines, still_shown
-from ..survey.lines import CrackPieces
+from ..survey.from_maps import CORRECTIONS_TAG
+from ..survey.lines import OFF_THE_IMAGE, CrackPieces, crack_class
 
 if TYPE_CHECKING:
-    from .export_dxf import Bounds, DecayFeature
+    from .decay_layer import DecayLayer
 
 BATCH_FEATURES = 5000
 
 
-def grid_of_polygons(typical: DecayFeature, bounds: Bounds) -> Grid | None:
-    """Pixels of the size that the polygons were traced from; None if they were drawn."""
-    if not (typical.pixels and typical.area):
-        return None
-    size = math.sqrt(typical.area / typical.pixels)
-    left, bottom, right, top = bounds
-    corner_x, corner_y = typical.polygons[0][0][0].tolist()
-    left = corner_x - size * math.ceil((corner_x - left) / size)
-    top = corner_y + size * math.ceil((top - corner_y) / size)
-    shape = (math.ceil((top - bottom) / size) + 1, math.ceil((right - left) / size) + 1)
-    return Grid(shape, Affine(size, 0, left, 0, -size, top))
+class _MapNote(NamedTuple):
+    grid: Grid
+    has_cracks: bool
+    corrections: list[Correction]
+
+
+def note_for_polygons(grid: Grid, legend: Legend, tags: Mapping[str, str]) -> str:
+    """What `lines_left_by` must know of a class map with this metadata, as JSON."""
+    corrections = json.loads(tags[CORRECTIONS_TAG])["features"] if CORRECTIONS_TAG in tags else []
+    has_cracks = crack_class(legend) is not None
+    return json.dumps({"grid": grid.to_json(), "cracks": has_cracks, "corrections": corrections})
 
 
 def lines_left_by(
-    features: Iterable[DecayFeature], lines: Sequence[Line], has_cracks: bool, grid: Grid, job: Job
+    layer: DecayLayer, lines: Sequence[Line], legend: Legend, grid: Grid | None, job: Job
 ) -> list[Line]:
-    """What the map of these polygons leaves of the lines, by the rules of any class map."""
+    """What the map of these polygons leaves of the lines, by the rules of any class map.
+
+    `legend` and `grid` are what the polygons themselves show. They serve where the note is lost.
+    """
+    note = _read_note(layer.note, lines)
+    grid = note.grid if note else grid
+    if grid is None:
+        return list(lines)
+    has_cracks = note.has_cracks if note else crack_class(legend) is not None
     pieces = CrackPieces.of(lines, grid)
     on_decay = np.full(len(pieces.line), not has_cracks)
-    corrections = []
-    remaining = iter(features)
+    drawn = []
+    remaining = iter(layer.read())
     while batch := list(islice(remaining, BATCH_FEATURES)):
         shapes = [Shape({"type": "MultiPolygon", "coordinates": each.polygons}) for each in batch]
         on_decay |= rasterize_shapes(shapes, grid, job).union().values_at(pieces.position) > 0
-        corrections += [
+        drawn += [
             Correction(shape.geometry, feature.name)
             for feature, shape in zip(batch, shapes)
             if feature.is_drawn
         ]
     shown = pieces.keep(still_shown(pieces, on_decay, grid))
-    return correct_lines(shown, corrections, grid, job)[0]
+    return correct_lines(shown, note.corrections if note else drawn, grid, job)[0]
+
+
+def _read_note(text: str, lines: Sequence[Line]) -> _MapNote | None:
+    """None if there is none, if it is damaged, or if the layer has been moved off its map since."""
+    try:
+        stored = json.loads(text)
+        grid = Grid.from_json(stored["grid"])
+        note = _MapNote(grid, bool(stored["cracks"]), corrections_from_json(stored["corrections"]))
+    except (ValueError, TypeError, LookupError):
+        return None
+    return None if (CrackPieces.of(lines, grid).position == OFF_THE_IMAGE).all() else note

@@ -17,7 +17,7 @@ from ..measure.rates import Rates
 from ..measure.spot_check import CheckState
 from ..settings.bill import BillSettings
 from ..survey.survey import Survey
-from ..survey.title_facts import TitleFacts, read_title_facts
+from ..survey.title_facts import TitleFacts, stored_title_facts
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def make_bill(
         survey.grid.log_scale(job)
     bill = Bill.of(surveys, rates, job, settings.currency)
     _log(bill, job)
-    facts = [_stored_facts(survey) for survey in surveys]
+    facts = [stored_title_facts(survey) for survey in surveys]
     with in_language(settings.language):
         if outputs.spreadsheet:
             write_bill_workbook(bill, settings.title, _fact_lines(facts), outputs.spreadsheet)
@@ -66,12 +66,6 @@ def _log(bill: Bill, job: Job) -> None:
         job.info(tr("No prices are given, so the bill has quantities only."))
     else:
         job.info(tr("Total: {total:,.2f} {currency}", total=bill.total, currency=bill.currency))
-
-
-def _stored_facts(survey: Survey) -> TitleFacts:
-    texts = read_title_facts(survey.path) if survey.path else {}
-    texts.pop("logo", None)
-    return TitleFacts(**texts, logo=None)
 
 
 def _fact_lines(facts: Sequence[TitleFacts]) -> list[str]:

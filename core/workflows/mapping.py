@@ -14,6 +14,7 @@ from ..maps.totals import DRAWN_COLUMN, POLYGON_COLUMNS, Totals, measure_map
 from ..maps.writing import PendingMap, write_map
 from ..regions.runs import Runs
 from ..settings.record import Record
+from .lines_on_polygons import note_for_polygons
 
 BY_PATCH_CAPTION = "area of patches that contain the class"  # stored, so in no other language
 
@@ -43,13 +44,14 @@ class MapResult:
 
     `statistics` is None unless it was asked for. `percent_decayed` is None where every class is
     decay, or where the map's areas are not those of the decay itself. `polygons` is for a caller
-    that gathers them.
+    that gathers them, and `polygon_note` is to be kept with them.
     """
 
     totals: Totals
     statistics: Table | None
     percent_decayed: float | None
     polygons: Table | None = None
+    polygon_note: str = ""
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return iter(self.statistics.records() if self.statistics else ())
@@ -93,7 +95,9 @@ def make_map(
         totals = Totals(pending.grid, pending.legend, pixels)
     totals.log(job, record.by_patch)
     statistics = _with_caption(totals.table(), record) if outputs.statistics else None
-    return MapResult(totals, statistics, None if record.by_patch else totals.percent_decayed)
+    percent_decayed = None if record.by_patch else totals.percent_decayed
+    note = note_for_polygons(pending.grid, pending.legend, pending.tags)
+    return MapResult(totals, statistics, percent_decayed, polygon_note=note)
 
 
 def _measuring_effort(outputs: MapOutputs) -> int:

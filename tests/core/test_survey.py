@@ -216,7 +216,7 @@ def edit_at_random(survey, rng):
 
 def hatched_pixels(path):
     """The area on each layer of a DXF, from its outlines. None has a hole inside a hole."""
-    lines = path.read_text(encoding="utf-8").split("\n")
+    lines = path.read_text(encoding="latin-1").split("\n")
     areas = {}
     for entity in "\n".join(text.strip() for text in lines).split("\n0\nLWPOLYLINE\n")[1:]:
         words = entity.split("\n")
@@ -225,7 +225,7 @@ def hatched_pixels(path):
         x, y = (np.array([float(v) for code, v in pairs if code == c]) for c in ("10", "20"))
         layer = dict(pairs)["8"]
         areas[layer] = areas.get(layer, 0) + (x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
-    return {layer: round(abs(area) / PIXEL_M**2) for layer, area in areas.items()}
+    return {layer: round(abs(areas[layer]) / PIXEL_M**2) for layer in areas if layer in NAMES}
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -10,9 +10,11 @@ from rasters import GRID, SHAPE, rectangle, save_map
 from surveys import PIXEL_M, editing, feature, line, mask_of, measured, painted
 
 from decaymap.core import api
+from decaymap.core.regions.wkb import geojson_to_wkb
 from decaymap.core.settings.export import DxfSettings
 from decaymap.core.survey.reading import open_survey
-from decaymap.core.workflows.export_dxf import DecayFeature, DecayLayer, export_dxf
+from decaymap.core.workflows.decay_layer import DecayFeature, DecayLayer
+from decaymap.core.workflows.export_dxf import export_dxf
 
 CRUST = (50, 50, 150, 150)
 WALL_PIXELS = SHAPE[0] * SHAPE[1]
@@ -187,7 +189,8 @@ def test_traced_cracks_are_found_and_not_drawn_and_are_traced_anew(tmp_path, sur
 def test_a_reshaped_first_polygon_does_not_cost_a_drawing_its_unit(tmp_path):
     def square(side_mm):
         ring = side_mm * np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)], float)
-        return DecayFeature("crust", [[ring]], pixels=2500, area_m2=0.01)
+        wkb = geojson_to_wkb({"type": "MultiPolygon", "coordinates": [[ring]]})
+        return DecayFeature("crust", wkb, pixels=2500, area_m2=0.01)
 
     features = [square(300), square(100), square(100)]
     layer = DecayLayer(lambda: features, 3, ["crust"], (0, 0, 300, 300))

@@ -1,10 +1,11 @@
-"""An AutoCAD 2007 DXF with a layer for each class, closed outlines and patterned hatches.
+"""An AutoCAD 2004 DXF with layers, closed outlines, patterned hatches, text and a photo.
 
-`tags` has the file's syntax, `skeleton` what every drawing must hold, and `drawing` our own
-entities. Autodesk's "DXF Reference" describes the format.
+Fill a `Drawing` and call its `write`. `tags` has the file's syntax, `skeleton` what every drawing
+must hold, and `drawing` our own entities. Autodesk's "DXF Reference" describes the format.
 """
 
-from .drawing import Drawing, Polygon
+from .content import Label, Layer, Polyline, Underlay, class_layer
+from .drawing import Drawing
 from .skeleton import INSUNITS
 
-__all__ = ["INSUNITS", "Drawing", "Polygon"]
+__all__ = ["INSUNITS", "Drawing", "Label", "Layer", "Polyline", "Underlay", "class_layer"]

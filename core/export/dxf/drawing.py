@@ -1,156 +1,204 @@
-"""The drawing itself: a layer for each class, hatches, outlines and crack lines."""
+"""The drawing itself: hatches, outlines, lines and text on their layers."""
 
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ...base.staging import writing_to
-from ...legend.legend import Legend, MapClass
-from ...legend.vocabulary import DASH_MM, GAP_MM, Hatch
+from ...regions.polygons import PolygonBatch, offsets_of
 from . import skeleton
-from .tags import FLAGS, KIND, NAME, X, Y, Z, entity_tags, free_handles, tags, vertex_tags
+from .content import Label, Layer, Polyline, Underlay
+from .looks import hatch_kind_tags, pattern_tags, pen_tags
+from .tags import FIRST_FREE_HANDLE, FLAGS, KIND, NAME, X, Y, Z, entity_tags, tags
+from .text import CODE_PAGES, choose_encoding, layer_name, plain_line, storable
+from .underlay import image_entity, image_objects
+from .vertices import vertex_tags
 
-Polygon = Sequence[np.ndarray]
-"""Closed rings of n x 2, the shell first."""
-
-LINES_LAYER = "crack lines"  # part of the format, and so not translated
-FORBIDDEN_IN_LAYER_NAMES = re.compile(r'[<>/\\":;?*|,=`^%\x00-\x1f]')
-LONGEST_LAYER_NAME = 200  # AutoCAD allows 255, which leaves room to tell equal names apart
-OFFSET_DECIMALS = 12  # so that the cosine of a right angle is written as 0
+FINEST_MM = 1e-6  # on paper; coordinates are rounded to this, which moves no area that counts
 
 OPEN_POLYLINE = 0
 CLOSED_POLYLINE = 1
 HOLE_BOUNDARY = 2  # a polyline
 SHELL_BOUNDARY = 3  # a polyline, and external
+LEFT = 0
+CENTRE = 1
+MIDDLE = 2
 
 HATCH_PLANE = tags((X, 0), (Y, 0), (Z, 0), (210, 0), (220, 0), (230, 1))  # its origin and normal
-HATCH_KIND = tags(
-    (NAME, "DECAYMAP"),
-    (70, 0),  # a pattern, and no solid fill
-    (71, 0),  # not tied to the outlines
-)
-NO_SOURCE_ENTITIES = tags((97, 0))
+# To be filled in with its kind, its number of vertices, and their tags.
+BOUNDARY = tags((92, "%d"), (72, 0), (73, 1), (93, "%d")).encode() + b"%b" + tags((97, 0)).encode()
 
 
+@dataclass(frozen=True)
 class Drawing:
     """A DXF that is written as its polygons come, so that they need not fit in memory.
 
     `extent` is left, bottom, right and top, in drawing units. `unit_m` is the metres in such a
     unit, if known. `paper_mm` is the length that prints as a millimetre, which spaces the hatches.
+    `layers` are those that the polygons' labels index; any others that are used join them.
     """
 
-    def __init__(
-        self, legend: Legend, extent: Sequence[float], unit_m: float | None, paper_mm: float
-    ) -> None:
-        self._extent = extent
-        self._unit_m = unit_m
-        self._layers = _name_layers(legend)
-        self._patterns = {entry: _pattern_tags(entry.hatch, paper_mm) for entry in legend}
-        self._handles = free_handles()
+    extent: Sequence[float]
+    unit_m: float | None
+    paper_mm: float
+    layers: Sequence[Layer]
+    lines: Sequence[Polyline] = ()
+    labels: Sequence[Label] = ()
+    underlay: Underlay | None = None
 
-    def write(
-        self,
-        path: Path,
-        polygons: Iterable[tuple[MapClass, Polygon]],
-        lines: Iterable[np.ndarray] | None,
-    ) -> None:
-        """Write the file. The lines, each n x 2, are only asked for after the last polygon."""
-        layer_colours = {name: entry.colour for entry, name in self._layers.items()}
-        if lines is not None:
-            (crack,) = Legend.named(["crack"])
-            layer_colours[LINES_LAYER] = crack.colour
-        sections: dict[str, Iterable[str]] = {
-            "HEADER": [skeleton.header_section(self._extent, self._unit_m)],
-            "CLASSES": [],
-            "TABLES": skeleton.tables_section(self._extent, layer_colours, self._handles),
-            "BLOCKS": skeleton.blocks_section(self._handles),
-            "ENTITIES": self._entities(polygons, () if lines is None else lines),
-            "OBJECTS": skeleton.objects_section(),
+    def write(self, path: Path, polygons: Iterable[PolygonBatch] = ()) -> None:
+        """Write the file: the underlay first, then the polygons, the lines and the labels."""
+        with writing_to(path), path.open("wb") as file:
+            file.writelines(_Writer(self).sections(polygons))
+
+
+class _Templates(NamedTuple):
+    """A layer's entities with placeholders. Without a hatch, the last two are empty."""
+
+    polyline: bytes
+    hatch_start: bytes
+    hatch_end: bytes
+
+
+class _Writer:
+    """Turns one drawing into bytes."""
+
+    def __init__(self, drawing: Drawing) -> None:
+        self._drawing = drawing
+        underlays = [drawing.underlay] if drawing.underlay else []
+        items: list[Underlay | Polyline | Label] = [*underlays, *drawing.lines, *drawing.labels]
+        layers = list(dict.fromkeys([*drawing.layers, *(item.layer for item in items)]))
+        texts = [layer.name for layer in layers] + [label.text for label in drawing.labels]
+        self._encoding = choose_encoding(texts + [each.file_name for each in underlays])
+        self._names = _name_layers(layers, self._encoding)
+        self._decimals = max(math.ceil(-math.log10(drawing.paper_mm * FINEST_MM)), 1)
+        self._handles = count(FIRST_FREE_HANDLE)
+
+    def sections(self, polygons: Iterable[PolygonBatch]) -> Iterator[bytes]:
+        """The whole file."""
+        drawing = self._drawing
+        handles = (f"{number:X}" for number in self._handles)
+        pens = {name: pen_tags(layer) for layer, name in self._names.items()}
+        code_page = CODE_PAGES[self._encoding]
+        objects = list(skeleton.objects_section(has_images=drawing.underlay is not None))
+        if drawing.underlay:
+            file_name = storable(drawing.underlay.file_name, self._encoding)
+            objects.append(image_objects(drawing.underlay, file_name))
+        sections: dict[str, Iterable[str | bytes]] = {
+            "HEADER": [skeleton.header_section(drawing.extent, drawing.unit_m, code_page)],
+            "CLASSES": skeleton.classes_section(has_images=drawing.underlay is not None),
+            "TABLES": skeleton.tables_section(drawing.extent, pens, drawing.paper_mm, handles),
+            "BLOCKS": skeleton.blocks_section(handles),
+            "ENTITIES": self._entities(polygons),
+            "OBJECTS": objects,
         }
-        with writing_to(path), path.open("w", encoding="utf-8", newline="\n") as file:
-            for name, content in sections.items():
-                file.write(tags((KIND, "SECTION"), (NAME, name)))
-                file.writelines(content)
-                file.write(tags((KIND, "ENDSEC")))
-            file.write(tags((KIND, "EOF")))
+        for name, content in sections.items():
+            yield tags((KIND, "SECTION"), (NAME, name)).encode()
+            for part in content:
+                yield part if isinstance(part, bytes) else part.encode(self._encoding)
+            yield tags((KIND, "ENDSEC")).encode()
+        yield tags((KIND, "EOF")).encode()
 
-    def _entities(
-        self, polygons: Iterable[tuple[MapClass, Polygon]], lines: Iterable[np.ndarray]
-    ) -> Iterator[str]:
-        for entry, polygon in polygons:
-            # DXF closes a ring by a flag. Hatch and outline share the text of its vertices.
-            rings = [(len(ring) - 1, vertex_tags(ring[:-1])) for ring in polygon]
-            yield self._hatch(entry, rings)
-            for count, vertices in rings:
-                yield self._polyline(self._layers[entry], count, vertices, CLOSED_POLYLINE)
-        for line in lines:
-            yield self._polyline(LINES_LAYER, len(line), vertex_tags(line), OPEN_POLYLINE)
+    def _entities(self, polygons: Iterable[PolygonBatch]) -> Iterator[str | bytes]:
+        drawing = self._drawing
+        if drawing.underlay:
+            yield image_entity(drawing.underlay, self._names[drawing.underlay.layer])
+        templates = [self._templates(layer, None) for layer in drawing.layers]
+        for batch in filter(len, polygons):
+            rings = self._vertices(batch.x, batch.y, batch.ring_offsets)
+            limits = batch.polygon_offsets.tolist()
+            parts: list[bytes] = []
+            for label, first, end in zip(batch.label.tolist(), limits, limits[1:]):
+                self._add_polygon(parts, templates[label], rings[first:end])
+            yield b"".join(parts)
+        yield from self._lines()
+        yield from map(self._text, drawing.labels)
 
-    def _hatch(self, entry: MapClass, rings: Sequence[tuple[int, str]]) -> str:
-        """One hatch with its holes. Each ring is its number of vertices, and their tags."""
-        parts = [
-            entity_tags("HATCH", "AcDbHatch", next(self._handles), self._layers[entry]),
-            HATCH_PLANE,
-            HATCH_KIND,
-            tags((91, len(rings))),  # number of boundaries
+    def _vertices(
+        self, x: np.ndarray, y: np.ndarray, offsets: np.ndarray
+    ) -> list[tuple[int, bytes]]:
+        """For each ring or line, its number of vertices and their tags."""
+        text, size = vertex_tags(x, y, self._decimals)
+        limits = offsets.tolist()
+        return [
+            (end - first, text[size * first : size * end]) for first, end in zip(limits, limits[1:])
         ]
-        for index, (count, vertices) in enumerate(rings):
-            boundary = tags(
-                (92, SHELL_BOUNDARY if index == 0 else HOLE_BOUNDARY),
-                (72, 0),  # no arcs
-                (73, 1),  # closed
-                (93, count),
+
+    def _add_polygon(
+        self, parts: list[bytes], templates: _Templates, rings: Sequence[tuple[int, bytes]]
+    ) -> None:
+        """One hatch with its holes, and an outline for each ring."""
+        if templates.hatch_start:
+            parts.append(templates.hatch_start % (next(self._handles), len(rings)))
+            kind = SHELL_BOUNDARY
+            for size, vertices in rings:
+                parts.append(BOUNDARY % (kind, size, vertices))
+                kind = HOLE_BOUNDARY
+            parts.append(templates.hatch_end)
+        for size, vertices in rings:
+            parts.append(
+                templates.polyline % (next(self._handles), size, CLOSED_POLYLINE, vertices)
             )
-            parts += [boundary, vertices, NO_SOURCE_ENTITIES]
-        parts.append(self._patterns[entry])
-        return "".join(parts)
 
-    def _polyline(self, layer: str, count: int, vertices: str, flags: int) -> str:
-        head = entity_tags("LWPOLYLINE", "AcDbPolyline", next(self._handles), layer)
-        return head + tags((90, count), (FLAGS, flags)) + vertices
+    def _lines(self) -> Iterator[bytes]:
+        lines = self._drawing.lines
+        if not lines:
+            return
+        looks = {(line.layer, line.looks_like) for line in lines}
+        templates = {look: self._templates(*look) for look in looks}
+        x, y = np.concatenate([line.points for line in lines]).T
+        offsets = offsets_of([len(line.points) for line in lines])
+        parts: list[bytes] = []
+        for line, (size, vertices) in zip(lines, self._vertices(x, y, offsets)):
+            own = templates[line.layer, line.looks_like]
+            if line.closed:
+                self._add_polygon(parts, own, [(size, vertices)])
+            else:
+                parts.append(own.polyline % (next(self._handles), size, OPEN_POLYLINE, vertices))
+        yield b"".join(parts)
+
+    def _templates(self, layer: Layer, looks_like: Layer | None) -> _Templates:
+        """A layer's name holds no percent sign, so nothing in it is taken for a placeholder."""
+        name = self._names[layer]
+        pen = pen_tags(looks_like) if looks_like else ""
+        polyline = entity_tags("LWPOLYLINE", "AcDbPolyline", "%X", name, pen=pen)
+        texts = [polyline + tags((90, "%d"), (FLAGS, "%d")) + "%b", "", ""]
+        hatch = (looks_like or layer).hatch
+        if hatch:
+            start = entity_tags("HATCH", "AcDbHatch", "%X", name, pen=pen) + HATCH_PLANE
+            texts[1] = start + hatch_kind_tags(hatch) + tags((91, "%d"))  # number of boundaries
+            texts[2] = pattern_tags(hatch, self._drawing.paper_mm)
+        return _Templates(*(text.encode(self._encoding) for text in texts))
+
+    def _text(self, label: Label) -> str:
+        handle = f"{next(self._handles):X}"
+        place = [f"{value:.{self._decimals}f}" for value in (label.x, label.y, 0)]
+        return entity_tags("TEXT", "AcDbText", handle, self._names[label.layer]) + tags(
+            *zip((X, Y, Z), place),
+            (40, f"{label.height:.6g}"),
+            (1, plain_line(label.text, self._encoding)),
+            (72, CENTRE if label.centred else LEFT),
+            *zip((11, 21, 31), place),  # the point that it is aligned to
+            (100, "AcDbText"),
+            (73, MIDDLE),
+        )
 
 
-def _name_layers(legend: Legend) -> dict[MapClass, str]:
-    """For each class a name that AutoCAD accepts, and that differs from all others in any case."""
+def _name_layers(layers: Sequence[Layer], encoding: str) -> dict[Layer, str]:
+    """Names that differ in any case. The drawing's own layers, without a hatch, keep theirs."""
     names = {}
-    taken = {skeleton.DEFAULT_LAYER, LINES_LAYER}
-    for entry in legend:
-        name = FORBIDDEN_IN_LAYER_NAMES.sub("_", entry.stored_name)[:LONGEST_LAYER_NAME]
+    taken = {skeleton.DEFAULT_LAYER}
+    for layer in sorted(layers, key=lambda each: each.hatch is not None):
+        name = layer_name(layer.name, encoding)
         while name.casefold() in taken:
             name += "_"
         taken.add(name.casefold())
-        names[entry] = name
+        names[layer] = name
     return names
-
-
-def _pattern_tags(hatch: Hatch, paper_mm: float) -> str:
-    """The end of a hatch entity: a family of parallel lines for each of the hatch's angles."""
-    spacing = hatch.spacing_mm * paper_mm
-    dashes = []
-    if hatch.dashed:
-        dashes = [(49, DASH_MM * paper_mm), (49, -GAP_MM * paper_mm)]  # a gap is negative
-    text = tags(
-        (75, 0),  # holes are left empty
-        (76, 2),  # a custom pattern
-        (52, 0),  # not turned
-        (41, 1),  # not scaled
-        (77, 0),  # not doubled
-        (78, len(hatch.angles)),
-    )
-    for degrees in hatch.angles:
-        angle = math.radians(degrees)
-        text += tags(
-            (53, degrees),
-            (43, 0),  # x and y of a point on the first line
-            (44, 0),
-            (45, round(-spacing * math.sin(angle), OFFSET_DECIMALS)),  # x and y to the next line
-            (46, round(spacing * math.cos(angle), OFFSET_DECIMALS)),
-            (79, len(dashes)),
-            *dashes,
-        )
-    return text + tags((98, 0))  # no seed points

@@ -5,11 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+from .content import Layer
+from .looks import DASHED_LINE, SOLID_LINE, pen_tags
 from .tags import (
     FLAGS,
     GROUP_DICTIONARY,
     HANDLE,
     HANDLE_LIMIT,
+    IMAGE_DICTIONARY,
     KIND,
     MODEL_SPACE,
     NAME,
@@ -20,15 +23,17 @@ from .tags import (
     PLOT_STYLE_DICTIONARY,
     ROOT_DICTIONARY,
     SUBCLASS,
+    TABLES,
     VARIABLE,
     X,
     Y,
     Z,
+    dictionary_tags,
     entity_tags,
     tags,
 )
 
-AUTOCAD_2007 = "AC1021"  # the first version whose text is UTF-8
+AUTOCAD_2004 = "AC1018"  # the one version with both true colours and a code page
 INSUNITS = {1.0: 6, 0.01: 5, 0.001: 4, 0.3048: 2, 0.0254: 1}  # the unit's code, by its metres
 UNITLESS = 0
 UNIT_TOLERANCE = 1e-4  # takes the US survey foot for a foot
@@ -40,13 +45,19 @@ VIEW_ASPECT = 1.5
 VIEW_ROOM = 1.1
 SMALLEST_VIEW = 1e-9  # a view must have a height
 
-BLACK_OR_WHITE = tags((62, 7))  # an indexed colour, for programs that know no true colours
-TRUE_COLOUR = 420
-DEFAULT_PEN = tags(
-    (6, "Continuous"),  # line type
-    (370, -3),  # line weight: the default
-    (390, PLOT_STYLE),
-)
+# For each kind of record that is not built in: its class, its program, and what may be done to it
+# where that program is missing.
+CLASSES = {
+    "ACDBDICTIONARYWDFLT": ("AcDbDictionaryWithDefault", "ObjectDBX Classes", 0),
+    "ACDBPLACEHOLDER": ("AcDbPlaceHolder", "ObjectDBX Classes", 0),
+}
+IMAGE_CLASSES = {
+    "IMAGE": ("AcDbRasterImage", "ISM", 127),
+    "IMAGEDEF": ("AcDbRasterImageDef", "ISM", 0),
+    "IMAGEDEF_REACTOR": ("AcDbRasterImageDefReactor", "ISM", 1),
+}
+LINE_DASH_MM = 3
+LINE_GAP_MM = 1.5
 SOLID_LINE_TYPE = tags(
     (3, ""),  # description
     (72, 65),  # alignment: always "A"
@@ -59,16 +70,17 @@ STANDARD_TEXT_STYLE = tags(
     (50, 0),  # slant
     (71, 0),  # not mirrored
     (42, 2.5),  # last height used
-    (3, "txt"),  # font
+    (3, "arial.ttf"),  # a font with accents
     (4, ""),  # font for Asian scripts
 )
 
 
-def header_section(extent: Sequence[float], unit_m: float | None) -> str:
-    """The version, the unit, and the extent, which is left, bottom, right and top."""
+def header_section(extent: Sequence[float], unit_m: float | None, code_page: str) -> str:
+    """The version, the code page, the unit, and the extent: left, bottom, right and top."""
     left, bottom, right, top = extent
     variables = {
-        "$ACADVER": tags((1, AUTOCAD_2007)),
+        "$ACADVER": tags((1, AUTOCAD_2004)),
+        "$DWGCODEPAGE": tags((3, code_page)),
         "$HANDSEED": tags((HANDLE, HANDLE_LIMIT)),
         "$INSUNITS": tags((70, _unit_code(unit_m))),
         "$MEASUREMENT": tags((70, 1)),  # metric
@@ -78,15 +90,22 @@ def header_section(extent: Sequence[float], unit_m: float | None) -> str:
     return "".join(tags((VARIABLE, name)) + value for name, value in variables.items())
 
 
+def classes_section(has_images: bool) -> Iterator[str]:
+    """The kinds of record in the file that are not built in."""
+    classes = CLASSES | IMAGE_CLASSES if has_images else CLASSES
+    for kind, (name, program, allowed) in classes.items():
+        yield tags((KIND, "CLASS"), (1, kind), (NAME, name), (3, program), (90, allowed))
+        yield tags((91, 1), (280, 0), (281, int(kind == "IMAGE")))  # one, no proxy, an entity?
+
+
 def tables_section(
-    extent: Sequence[float], layer_colours: Mapping[str, str], handles: Iterator[str]
+    extent: Sequence[float], pens: Mapping[str, str], paper_mm: float, handles: Iterator[str]
 ) -> Iterator[str]:
-    """All nine tables, with a layer for each name and its colour, given as "#rrggbb"."""
-    layers = {DEFAULT_LAYER: BLACK_OR_WHITE + DEFAULT_PEN}
-    for name, colour in layer_colours.items():
-        true_colour = tags((TRUE_COLOUR, int(colour.removeprefix("#"), 16)))
-        layers[name] = BLACK_OR_WHITE + true_colour + DEFAULT_PEN
-    line_types = dict.fromkeys(("ByBlock", "ByLayer", "Continuous"), SOLID_LINE_TYPE)
+    """All nine tables, with a layer for each name and the tags of its pen."""
+    all_pens = {DEFAULT_LAYER: pen_tags(Layer(DEFAULT_LAYER)), **pens}
+    layers = {name: pen + tags((390, PLOT_STYLE)) for name, pen in all_pens.items()}
+    line_types = dict.fromkeys(("ByBlock", "ByLayer", SOLID_LINE), SOLID_LINE_TYPE)
+    line_types[DASHED_LINE] = _dashed_line_type(LINE_DASH_MM * paper_mm, LINE_GAP_MM * paper_mm)
 
     yield from _table("VPORT", "Viewport", {"*Active": _opening_view(extent)}, handles)
     yield from _table("LTYPE", "Linetype", line_types, handles)
@@ -108,15 +127,23 @@ def blocks_section(handles: Iterator[str]) -> Iterator[str]:
         yield entity_tags("ENDBLK", "AcDbBlockEnd", next(handles), DEFAULT_LAYER, owner)
 
 
-def objects_section() -> Iterator[str]:
+def objects_section(has_images: bool) -> Iterator[str]:
     """The root dictionary, no groups, and the one plot style that the layers point to."""
     root = {"ACAD_GROUP": GROUP_DICTIONARY, "ACAD_PLOTSTYLENAME": PLOT_STYLE_DICTIONARY}
-    yield _dictionary("DICTIONARY", ROOT_DICTIONARY, NO_OWNER, root)
-    yield _dictionary("DICTIONARY", GROUP_DICTIONARY, ROOT_DICTIONARY, {})
+    if has_images:
+        root["ACAD_IMAGE_DICT"] = IMAGE_DICTIONARY
+    yield dictionary_tags("DICTIONARY", ROOT_DICTIONARY, NO_OWNER, root)
+    yield dictionary_tags("DICTIONARY", GROUP_DICTIONARY, ROOT_DICTIONARY, {})
     styles = {"Normal": PLOT_STYLE}
-    yield _dictionary("ACDBDICTIONARYWDFLT", PLOT_STYLE_DICTIONARY, ROOT_DICTIONARY, styles)
+    yield dictionary_tags("ACDBDICTIONARYWDFLT", PLOT_STYLE_DICTIONARY, ROOT_DICTIONARY, styles)
     yield tags((SUBCLASS, "AcDbDictionaryWithDefault"), (340, PLOT_STYLE))  # its default
     yield tags((KIND, "ACDBPLACEHOLDER"), (HANDLE, PLOT_STYLE), (OWNER, PLOT_STYLE_DICTIONARY))
+
+
+def _dashed_line_type(dash: float, gap: float) -> str:
+    """As `SOLID_LINE_TYPE`, and then each length with the sign that it is a plain one."""
+    head = tags((3, "__ __ __"), (72, 65), (73, 2), (40, dash + gap))
+    return head + tags((49, dash), (74, 0), (49, -gap), (74, 0))
 
 
 def _unit_code(unit_m: float | None) -> int:
@@ -137,7 +164,7 @@ def _table(
     kind: str, subclass: str, entries: Mapping[str, str], handles: Iterator[str]
 ) -> Iterator[str]:
     """`entries` has, for each name, the tags that are special to this kind of table."""
-    table_handle = next(handles)
+    table_handle = TABLES[kind]
     yield tags((KIND, "TABLE"), (NAME, kind), (HANDLE, table_handle), (OWNER, NO_OWNER))
     yield tags((SUBCLASS, "AcDbSymbolTable"), (70, len(entries)))
     handle_code = HANDLE
@@ -157,15 +184,3 @@ def _table(
         )
         yield special_tags
     yield tags((KIND, "ENDTAB"))
-
-
-def _dictionary(kind: str, handle: str, owner: str, entries: Mapping[str, str]) -> str:
-    """`entries` has a handle for each key."""
-    head = tags(
-        (KIND, kind),
-        (HANDLE, handle),
-        (OWNER, owner),
-        (SUBCLASS, "AcDbDictionary"),
-        (281, 1),  # when drawings are merged, existing entries stay
-    )
-    return head + "".join(tags((3, key), (350, target)) for key, target in entries.items())

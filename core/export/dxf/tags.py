@@ -6,11 +6,7 @@ and is noted where they are written.
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterator
-from functools import lru_cache
-
-import numpy as np
+from collections.abc import Mapping
 
 KIND = 0  # begins a record
 NAME = 2
@@ -26,18 +22,30 @@ OWNER = 330  # a handle
 
 # The handles of the records that others point to. All other records are numbered as they come.
 NO_OWNER = "0"
-MODEL_SPACE = "A"
-PAPER_SPACE = "B"
+TABLES = {  # as AutoCAD numbers them, which LibreDWG relies on
+    "BLOCK_RECORD": "1",
+    "LAYER": "2",
+    "STYLE": "3",
+    "LTYPE": "5",
+    "VIEW": "6",
+    "UCS": "7",
+    "VPORT": "8",
+    "APPID": "9",
+    "DIMSTYLE": "A",
+}
+MODEL_SPACE = "1F"
+PAPER_SPACE = "1B"
 ROOT_DICTIONARY = "C"
 GROUP_DICTIONARY = "D"
 PLOT_STYLE_DICTIONARY = "E"
 PLOT_STYLE = "F"
+IMAGE = "10"
+IMAGE_DICTIONARY = "11"
+IMAGE_DEFINITION = "12"
+IMAGE_REACTOR = "13"
 FIRST_FREE_HANDLE = 0x20
 # The header must name a handle above all that are used, before their number is known.
 HANDLE_LIMIT = "FFFFFFFF"
-
-VERTEX_TAGS = f"{X}\n%s\n{Y}\n%s\n"
-REMEMBERED_COORDINATES = 1 << 17  # more than the rows and columns of a gigapixel photo
 
 
 def tags(*pairs: tuple[int, object]) -> str:
@@ -49,30 +57,24 @@ def tags(*pairs: tuple[int, object]) -> str:
     return "".join([f"{code}\n{value}\n" for code, value in pairs])
 
 
-def vertex_tags(points: np.ndarray) -> str:
-    """The text of n x 2 points."""
-    coordinates = map(_format_coordinate, points.ravel().tolist())
-    return (VERTEX_TAGS * len(points)) % tuple(coordinates)
+def entity_tags(
+    kind: str, subclass: str, handle: str, layer: str, owner: str = MODEL_SPACE, pen: str = ""
+) -> str:
+    """The text with which every entity, which is anything that is drawn, begins.
+
+    Without the tags of a `pen`, it looks as its layer says.
+    """
+    head = tags((KIND, kind), (HANDLE, handle), (OWNER, owner), (SUBCLASS, "AcDbEntity"))
+    return head + tags((LAYER, layer)) + pen + tags((SUBCLASS, subclass))
 
 
-def entity_tags(kind: str, subclass: str, handle: str, layer: str, owner: str = MODEL_SPACE) -> str:
-    """The text with which every entity, which is anything that is drawn, begins."""
-    return tags(
+def dictionary_tags(kind: str, handle: str, owner: str, entries: Mapping[str, str]) -> str:
+    """A dictionary object. `entries` has a handle for each key."""
+    head = tags(
         (KIND, kind),
         (HANDLE, handle),
         (OWNER, owner),
-        (SUBCLASS, "AcDbEntity"),
-        (LAYER, layer),
-        (SUBCLASS, subclass),
+        (SUBCLASS, "AcDbDictionary"),
+        (281, 1),  # when drawings are merged, existing entries stay
     )
-
-
-def free_handles() -> Iterator[str]:
-    """The handles for one file, without end."""
-    return (f"{number:X}" for number in itertools.count(FIRST_FREE_HANDLE))
-
-
-@lru_cache(REMEMBERED_COORDINATES)
-def _format_coordinate(value: float) -> str:
-    """Outlines along pixel edges use the same few thousand coordinates over and over."""
-    return f"{value:.12g}"
+    return head + "".join(tags((3, key), (350, target)) for key, target in entries.items())

@@ -9,16 +9,14 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
-from rasterio.io import MemoryFile
 
 from ...base.languages import conventions, format_date
 from ...base.languages import format_number as format_number
 from ...base.messages import tr
 from ...base.staging import writing_to
-from ...raster.gdal_state import open_dataset
+from ...raster.jpeg import jpeg_bytes
 
 VOID_ELEMENTS = ("img", "meta")  # these have no end tag
-JPEG_QUALITY = 88  # shows no blocks in print, and keeps a report small enough to mail
 
 
 class Html(str):
@@ -83,12 +81,7 @@ def swatch(colour: str, text: str) -> Html:
 
 def data_url(rgb: np.ndarray) -> str:
     """RGB x rows x columns of uint8 as a JPEG inside a URL."""
-    count, height, width = rgb.shape
-    profile = {"driver": "JPEG", "height": height, "width": width, "count": count, "dtype": "uint8"}
-    with MemoryFile() as memory:
-        with open_dataset(memory.name, "w", quality=JPEG_QUALITY, **profile) as file:
-            file.write(rgb)
-        encoded = base64.b64encode(memory.getbuffer()).decode()
+    encoded = base64.b64encode(jpeg_bytes(rgb)).decode()
     return f"data:image/jpeg;base64,{encoded}"
 
 
