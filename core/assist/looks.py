@@ -16,7 +16,8 @@ from .pictures import Pictures, Raster
 
 PICTURE_SIDE = 96  # the network is shown about the square of this, as in its training
 SIDE_LIMITS = (32, 384)  # for windows that are mere strips
-SURE_LOGIT = 8.0
+SMALLEST_WINDOW_PX = 40  # a smaller one, enlarged, shows only a blur
+SURE_LOGIT = 8.0  # no log odds go beyond this
 DOUBT_LOGIT = 1.5  # chances from 18% to 82% are in doubt
 CUT_WEIGHT = 2.0  # a patch that covers half of its window's rim, or more, earns no trust
 
@@ -64,10 +65,17 @@ class Question:
             return Look(logits, None, trust=0, cut_share=0)
         surely = clicked_parts(logits.values > DOUBT_LOGIT, adding)
         perhaps = clicked_parts(logits.values > -DOUBT_LOGIT, adding)
-        rim = (patch[0], patch[:, 0], patch[-1], patch[:, -1])
-        cut_share = float(np.mean([side.mean() for side in rim] * np.not_equal(window, self.view)))
+        cut_share = float(np.mean(rim_shares(patch) * np.not_equal(window, self.view)))
         trust = surely.sum() / perhaps.sum() * max(1 - CUT_WEIGHT * cut_share, 0)
         return Look(logits, logits.extent(patch), float(trust), cut_share)
+
+    def with_margin(self, box: Window, share: float) -> Window:
+        """A box with a share of its size around it, as far as that is in view."""
+        size = math.sqrt(math.prod(box.shape))
+        grown = box.grown(math.ceil(max(share * size, (SMALLEST_WINDOW_PX - size) / 2)))
+        top, left = np.maximum(grown[:2], self.view[:2]).tolist()
+        bottom, right = np.minimum(grown[2:], self.view[2:]).tolist()
+        return Window(top, left, bottom, right)
 
     def seeds_on(self, window: Window, shape: tuple[int, int]) -> list[Seed]:
         """Those of the clicks that lie in a window, in the pixels of a picture of it."""
@@ -93,6 +101,11 @@ def clicked_parts(mask: np.ndarray, seeds: Sequence[Seed]) -> np.ndarray:
     is_clicked[[labels[seed.row, seed.column] for seed in seeds]] = True
     is_clicked[0] = False
     return is_clicked[labels]
+
+
+def rim_shares(mask: np.ndarray) -> np.ndarray:
+    """The share that a mask covers of each edge of its picture, in the order of a `Window`."""
+    return np.array([edge.mean() for edge in (mask[0], mask[:, 0], mask[-1], mask[:, -1])])
 
 
 def _picture_shape(window: Window) -> tuple[int, int]:

@@ -19,6 +19,7 @@ from .looks import Question
 from .patch_edges import draw_patch
 from .patch_search import search_patch
 from .pictures import Pictures, Raster, shown_pixel
+from .spreading import spread_patch
 
 
 class Click(NamedTuple):
@@ -92,7 +93,7 @@ class Outliner:
         if before is not None:
             view = view.joined(before.window)
         question = Question(self._pictures, view, seeds, before)
-        return draw_patch(question, search_patch(question))
+        return draw_patch(question, spread_patch(question, search_patch(question)))
 
     def _trace(self, patch: Raster) -> bytes | None:
         """The outline of a mask, along the edges of the photo's pixels."""

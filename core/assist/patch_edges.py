@@ -12,23 +12,23 @@ from .cues import Seed, blur, to_tones
 from .looks import Question, clicked_parts
 from .pictures import Raster, fitting_shape
 
-FINE_PIXELS = 250_000  # a larger window is reduced to this
+FINE_PIXELS = 250_000  # a larger window is reduced to this, for speed
 NEIGHBOURHOOD = 3.0  # in pixels of the network: how far the colours on either side are averaged
 LEAST_VARIANCE = 1e-4  # of tones; a difference of 1% is noise
-COLOUR_WEIGHT = 1.0
 MOST_EVIDENCE = 7.0  # in log odds: colour does not overrule a network that is sure
-MERGE = 1
-BIAS = 0.0
 CLICK_RADIUS = 2.0  # in pixels of the network: a click decides at least so far around itself
 SPECK_SHARE = 0.005  # of a patch; a smaller hole in it is filled
 
 
 def draw_patch(question: Question, found: Raster) -> Raster:
-    """The patch as a mask over the window in which it was found, given its log odds there."""
+    """The patch as a mask over the window in which it was found, given its log odds there.
+
+    A click that adds only makes the patch grow, and one that takes away only makes it shrink.
+    """
     window = found.window
     shape = fitting_shape(window, FINE_PIXELS)
     rgb, valid = question.pictures.read(window, shape)
-    logits = found.resample(window, shape) + BIAS
+    logits = found.resample(window, shape)
     logits += _colour_evidence(Raster(to_tones(rgb), window), found)
 
     seeds = question.seeds_on(window, shape)
@@ -36,14 +36,14 @@ def draw_patch(question: Question, found: Raster) -> Raster:
     for seed in seeds:
         _obey(logits, seed, radius_px)
     mask = (logits > 0) & valid
-    if question.before is not None and MERGE:
-        earlier = question.mask_before(window, shape)
-        changed = mask & ~earlier if seeds[-1].adds else earlier & ~mask
-        mask = earlier ^ (clicked_parts(changed, seeds[-1:]) if MERGE == 2 else changed)
+    if question.before is not None:
+        before = question.mask_before(window, shape)
+        mask = (mask | before) if question.clicks[-1].adds else (mask & before)
     for seed in seeds:
         mask[seed.row, seed.column] = seed.adds
     mask = clicked_parts(mask, seeds)
-    return Raster(mask | (_specks_in(mask, seeds) & valid), window)
+    specks = _specks_in(mask, seeds) & valid
+    return Raster(mask | specks, window)
 
 
 def _colour_evidence(tones: Raster, found: Raster) -> np.ndarray:
@@ -65,7 +65,7 @@ def _colour_evidence(tones: Raster, found: Raster) -> np.ndarray:
         means.append(sums[:3] / sums[4])
         variance = variance + (sums[3] / sums[4] - np.square(means[-1]).sum(0)) / 2
     inside, outside = means
-    slopes = COLOUR_WEIGHT * (inside - outside) / variance
+    slopes = (inside - outside) / variance
     offset = -(slopes * (inside + outside) / 2).sum(0, keepdims=True)
     fine = Raster(np.vstack([slopes, offset]), window).resample(window, tones.values.shape[1:])
     evidence = (fine[:3] * tones.values).sum(0) + fine[3]

@@ -1,43 +1,62 @@
-"""Finding a clicked patch, whose size is unknown: several looks, of which the surest count most."""
+"""Finding a clicked patch of unknown size: several looks, of which the surest count most."""
 
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 import numpy as np
+from scipy import ndimage, special
 
 from ..base.windows import Window, window_around
-from .looks import SURE_LOGIT, Look, Question
+from .looks import SMALLEST_WINDOW_PX, SURE_LOGIT, Look, Question
 from .pictures import QUICK_PIXELS, Raster, fitting_shape
 
-ZOOM_STEP = 1.8
-SMALLEST_WINDOW_PX = 40
+ZOOM_STEP = 1.8  # the network copes with any size within such a step
 MOST_ZOOM = 40  # a smaller part of the view is a few pixels of a screen, and is not what is meant
 ENOUGH_TRUST = 0.5  # with less, or with a patch that goes on, it is worth reading much of the photo
 ENOUGH_CUT_SHARE = 0.05
-MARGIN_SHARES = (0.15, 0.3, 0.55)  # of a patch's size: its surroundings in each of the close looks
-TRUST_POWER = 3
-SIZE_POWER = 0.1
+# Margins, as shares of a patch's size.
+CORRECTION_MARGIN = 0.5
+CLOSE_MARGINS = (0.15, 0.3, 0.55)
 FINAL_MARGIN = 0.3
+TRUST_POWER = 4  # so that a few good looks decide
+SIZE_POWER = 0.1  # of two looks that are about as sure, the whole beats a crumb of it
+VOTE_PIXELS = 128 * 128
+LEAST_CHANCE = special.expit(-SURE_LOGIT)
+DEEP_SHARE = 0.4  # of a patch's greatest depth: taking away so deep inside says that all is wrong
 
 
 def search_patch(question: Question) -> Raster:
     """The log odds of the patch, in a window of the view around it."""
+    if _is_rejected(question):
+        question = replace(question, before=None)
     known = _known_extent(question)
-    looks = _zoom_out(question, known) if question.before is None else []
-    if not looks:
-        looks = [question.look(_with_margin(known, 0.5, question.view), turns=0)]
+    if question.before is None:
+        looks = _zoom_out(question, known)
+    else:
+        looks = [question.look(question.with_margin(known, CORRECTION_MARGIN))]
     box = known.joined(max(looks, key=_weight).box or known)
-    for turns, share in enumerate(MARGIN_SHARES, 1):
-        looks.append(question.look(_with_margin(box, share, question.view), turns))
+    for turns, share in enumerate(CLOSE_MARGINS, 1):
+        looks.append(question.look(question.with_margin(box, share), turns))
     box = box.joined(max(looks, key=_weight).box or known)
-    return _vote(looks, _with_margin(box, FINAL_MARGIN, question.view))
+    return _vote(looks, question.with_margin(box, FINAL_MARGIN))
+
+
+def _is_rejected(question: Question) -> bool:
+    """Whether the last click takes away the heart of the patch, so that its size is open again."""
+    if question.before is None or question.clicks[-1].adds:
+        return False
+    window = question.before.window
+    shape = fitting_shape(window, VOTE_PIXELS)
+    depths = ndimage.distance_transform_edt(np.pad(question.mask_before(window, shape), 1))
+    last = replace(question, clicks=question.clicks[-1:]).seeds_on(window, shape)
+    return any(depths[seed.row + 1, seed.column + 1] > DEEP_SHARE * depths.max() for seed in last)
 
 
 def _known_extent(question: Question) -> Window:
-    """What each window must hold: the clicks that add, the last click, and the earlier patch."""
-    kept = [click for click in question.clicks if click.adds] + [question.clicks[-1]]
-    rows, columns, _ = np.transpose(kept)
+    """What each window must hold: the clicks that add, and the patch that is being corrected."""
+    rows, columns, _ = np.transpose([click for click in question.clicks if click.adds])
     window = window_around(rows, columns)
     before = question.before
     if before is None or not before.values.any():
@@ -53,6 +72,7 @@ def _zoom_out(question: Question, known: Window) -> list[Look]:
     looks: list[Look] = []
     for step in range(steps, -1, -1):
         window = _square_around(known, math.ceil(max(view.shape) / ZOOM_STEP**step), view)
+        window = window.joined(known)
         if math.prod(window.shape) > QUICK_PIXELS and looks:
             best = max(looks, key=_weight)
             if best.trust > ENOUGH_TRUST and best.cut_share < ENOUGH_CUT_SHARE:
@@ -63,7 +83,7 @@ def _zoom_out(question: Question, known: Window) -> list[Look]:
 
 def _weight(look: Look) -> float:
     size = math.prod(look.box.shape) if look.box else 1
-    return (look.trust * size**SIZE_POWER) ** TRUST_POWER + 1e-9
+    return (look.trust * size**SIZE_POWER) ** TRUST_POWER + 1e-9  # never 0, as it divides
 
 
 def _vote(looks: list[Look], window: Window) -> Raster:
@@ -71,16 +91,12 @@ def _vote(looks: list[Look], window: Window) -> Raster:
     shape = fitting_shape(window, VOTE_PIXELS)
     votes = np.zeros((2, *shape), np.float32)
     for look in looks:
-        logits = look.logits
-        counted = Raster(np.array([logits.values, np.ones_like(logits.values)]), logits.window)
+        chances = special.expit(look.logits.values)
+        counted = Raster(np.array([chances, np.ones_like(chances)]), look.logits.window)
         votes += _weight(look) * counted.resample(window, shape)
     sums, weights = votes
-    return Raster(
-        np.divide(sums, weights, np.full_like(sums, -SURE_LOGIT), where=weights > 0), window
-    )
-
-
-VOTE_PIXELS = 128 * 128
+    chances = sums / np.maximum(weights, np.float32(1e-30))
+    return Raster(special.logit(chances.clip(LEAST_CHANCE, 1 - LEAST_CHANCE)), window)
 
 
 def _square_around(box: Window, side: int, view: Window) -> Window:
@@ -89,12 +105,3 @@ def _square_around(box: Window, side: int, view: Window) -> Window:
     corner = (np.add(box[:2], box[2:]) - shape) // 2
     corner = corner.clip(view[:2], view[2:] - shape)
     return Window(*corner.tolist(), *(corner + shape).tolist())
-
-
-def _with_margin(box: Window, share: float, view: Window) -> Window:
-    """A patch's box with some of its surroundings, as far as they are in view."""
-    size = math.sqrt(math.prod(box.shape))
-    grown = box.grown(math.ceil(max(share * size, (SMALLEST_WINDOW_PX - size) / 2)))
-    return Window(
-        *np.maximum(grown[:2], view[:2]).tolist(), *np.minimum(grown[2:], view[2:]).tolist()
-    )
