@@ -16,6 +16,7 @@ FINE_PIXELS = 250_000  # a larger window is reduced to this, for speed
 NEIGHBOURHOOD = 3.0  # in pixels of the network: how far the colours on either side are averaged
 LEAST_VARIANCE = 1e-4  # of tones; a difference of 1% is noise
 MOST_EVIDENCE = 7.0  # in log odds: colour does not overrule a network that is sure
+LOGIT_SLOPE = 1.0  # for each pixel of the network from its edge: how sure it may be
 CLICK_RADIUS = 2.0  # in pixels of the network: a click decides at least so far around itself
 SPECK_SHARE = 0.005  # of a patch; a smaller hole in it is filled
 
@@ -28,7 +29,7 @@ def draw_patch(question: Question, found: Raster) -> Raster:
     window = found.window
     shape = fitting_shape(window, FINE_PIXELS)
     rgb, valid = question.pictures.read(window, shape)
-    logits = found.resample(window, shape)
+    logits = _doubt_the_edge(found).resample(window, shape)
     logits += _colour_evidence(Raster(to_tones(rgb), window), found)
 
     seeds = question.seeds_on(window, shape)
@@ -44,6 +45,18 @@ def draw_patch(question: Question, found: Raster) -> Raster:
     mask = clicked_parts(mask, seeds)
     specks = _specks_in(mask, seeds) & valid
     return Raster(mask | specks, window)
+
+
+def _doubt_the_edge(found: Raster) -> Raster:
+    """Log odds that are small just inside the edge, where the photo knows better.
+
+    The network draws generously, as people do. At a sharp edge that would overstate the area.
+    """
+    inside = found.values > 0
+    if inside.all():
+        return found
+    limits = LOGIT_SLOPE * (ndimage.distance_transform_edt(inside) - 0.5)
+    return Raster(np.where(inside, np.minimum(found.values, limits), found.values), found.window)
 
 
 def _colour_evidence(tones: Raster, found: Raster) -> np.ndarray:

@@ -20,7 +20,8 @@ def trace(tmp_path, image, ends, snap_px=6, **options):
 
 
 def farthest_from(path, points):
-    dense = np.vstack([np.linspace(start, end, 20) for start, end in zip(path, path[1:])])
+    count = 20_000 // len(path)
+    dense = np.vstack([np.linspace(start, end, count) for start, end in zip(path, path[1:])])
     return spatial.KDTree(dense).query(points)[0].max()
 
 

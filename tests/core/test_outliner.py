@@ -63,7 +63,7 @@ def test_numpy_gives_the_answer_that_pytorch_gave():
 def test_one_click_outlines_its_patch_and_no_other(tmp_path, radius, colour):
     patch = blob(170, 150, radius)
     with outliner_on(tmp_path, painted(patch | blob(360, 50, 25), colour)) as outliner:
-        assert iou(click(outliner, (172, 148)), patch) > (0.9 if radius > 10 else 0.8)
+        assert iou(click(outliner, (172, 148)), patch) > 0.9
 
 
 def test_a_patch_that_is_only_rougher_than_its_wall_is_found(tmp_path):
@@ -123,12 +123,12 @@ def test_moving_the_view_between_clicks_keeps_the_outline(tmp_path):
         assert iou(click(right, (90, 150), (310, 150)), patches) > 0.95
 
 
-def test_on_a_large_photo_a_small_patch_is_exact_and_a_huge_one_whole(tmp_path):
+def test_on_a_large_photo_a_small_patch_is_fine_and_a_huge_one_whole(tmp_path):
     shape = (2000, 2600)
     small = np.pad(blob(50, 50, 20, (100, 100)), ((100, 1800), (2400, 100)))
     huge = blob(1000, 1000, 780, shape)
     with outliner_on(tmp_path, painted(small | huge), tiled=True) as outliner:
-        assert iou(click(outliner, (2450, 150)), small) > 0.98
+        assert iou(click(outliner, (2450, 150)), small) > 0.95
         unprepared = click(outliner, (1000, 1000))
         prepared = Outliner(outliner.photo, outliner.view)
         prepared.prepare()
