@@ -72,7 +72,7 @@ def _colour_evidence(tones: Raster, found: Raster) -> np.ndarray:
     moments = np.vstack([coarse, squares[None], np.ones_like(squares)[None]])
     chances = special.expit(found.values)
     means = []
-    variance = np.float32(LEAST_VARIANCE)
+    variance = np.full_like(squares, LEAST_VARIANCE)
     for weights in (chances**2, (1 - chances) ** 2):
         sums = ndimage.gaussian_filter(moments * weights, (0, NEIGHBOURHOOD, NEIGHBOURHOOD))
         means.append(sums[:3] / sums[4])
