@@ -17,6 +17,7 @@ from .framework.algorithm import Algorithm, Group, Results
 
 if TYPE_CHECKING:
     from ..core.export.plate import items
+    from ..core.raster.file import RasterFile
     from .framework.run import Run
 
 
@@ -28,7 +29,8 @@ class Plate(Algorithm):
         "Draws the decay map as a PDF at a true scale.\n"
         "The plate has the photo, a hatch for each class that survives a grey photocopy, a "
         "legend with quantities, a scale bar and a title block. Print it at 100%, not “fit to "
-        "page”."
+        "page”.\n"
+        "Given a change map from “Compare two surveys”, it shows before and after."
     )
 
     def declare(self) -> Iterator[p.Declaration]:
@@ -52,6 +54,9 @@ class Plate(Algorithm):
         from ..qgis_io.plate_symbols import plate_typesetter
 
         settings = run.values.settings(PlateSettings)
+        change_map = run.inputs.change_map()
+        if change_map:
+            return _plate_of_change(run, change_map, settings)
         survey = run.inputs.survey_with_lines()
         zones = shapes_of(run.inputs.zones(survey.grid))
         inputs = PlateInputs(survey, run.inputs.optional_raster("PHOTO"), zones)
@@ -61,6 +66,20 @@ class Plate(Algorithm):
             results = deliver_plate(run, plate, settings)
         keep_title_facts(survey, settings, run.job)
         return results
+
+
+def _plate_of_change(run: Run, change_map: RasterFile, settings: PlateSettings) -> Results:
+    from ..core.workflows.change_documents import plan_change_plate
+    from ..core.workflows.opened_change import OpenedChange
+    from ..qgis_io.plate_symbols import plate_typesetter
+
+    change = OpenedChange.of(change_map, run.job.part(0, 0.1))
+    photo = run.inputs.optional_raster("PHOTO")
+    with tempfile.TemporaryDirectory() as folder:
+        plate = plan_change_plate(
+            change, photo, Path(folder), plate_typesetter(), settings, run.job.part(0.1, 0.7)
+        )
+        return deliver_plate(run, plate, settings)
 
 
 def deliver_plate(run: Run, plate: items.Plate, settings: PlateSettings) -> Results:

@@ -13,6 +13,7 @@ from .framework import parameters as p
 from .framework.algorithm import Algorithm, Group, Results
 
 if TYPE_CHECKING:
+    from ..core.raster.file import RasterFile
     from .framework.run import Run
 
 
@@ -23,7 +24,8 @@ class Report(Algorithm):
     help_text = translatable(
         "Writes the condition report on one elevation or several, as a web page and as a PDF.\n"
         "It has a summary and the cost, the map, each kind of decay with detail views from the "
-        "photo, the zones, how sure the figures are, and a place to sign."
+        "photo, the zones, how sure the figures are, and a place to sign.\n"
+        "Given a change map from “Compare two surveys”, it shows before and after."
     )
 
     def declare(self) -> Iterator[p.Declaration]:
@@ -49,6 +51,10 @@ class Report(Algorithm):
         from ..qgis_io.report_pdf import write_pdf
 
         settings = run.values.settings(ReportSettings)
+        change_map = run.inputs.change_map()
+        if change_map:
+            _report_change(run, change_map, settings)
+            return {}
         survey, *others = run.inputs.surveys()
         quantities = None
         if run.values.is_given("QUANTITIES"):
@@ -67,3 +73,16 @@ class Report(Algorithm):
             write_pdf(document, run.outputs.path("PDF"), printing)
         keep_typed_facts(inputs, settings, run.job)
         return {}
+
+
+def _report_change(run: Run, change_map: RasterFile, settings: ReportSettings) -> None:
+    from ..core.workflows.change_documents import write_change_report
+    from ..core.workflows.opened_change import OpenedChange
+    from ..qgis_io.report_pdf import write_pdf
+
+    opening, writing, printing = run.job.stages(1, 6, 2)
+    change = OpenedChange.of(change_map, opening)
+    photo = run.inputs.optional_raster("PHOTO")
+    document = write_change_report(change, photo, run.outputs.path("OUTPUT"), settings, writing)
+    if run.outputs.wants("PDF"):
+        write_pdf(document, run.outputs.path("PDF"), printing)

@@ -32,6 +32,7 @@ from ...core.workflows.inputs import (
     map_as_survey,
     with_crack_lines,
 )
+from ...core.workflows.opened_change import is_change_map
 from ...qgis_io.attributes import as_text
 from ...qgis_io.crs import transform_to
 from ...qgis_io.raster_reading import raster_source
@@ -80,6 +81,18 @@ class Inputs:
         if not layers:
             raise UnusableInput(tr("Choose at least one class map."))
         return [self._open(layer) for layer in layers]
+
+    def change_map(self, name: str = "INPUT") -> RasterFile | None:
+        """The header of a result of `compare`, if that is all that the parameter holds."""
+        values = self._values
+        given = {name: values.parameters.get(name)}
+        if isinstance(given[name], (list, tuple)):
+            if len(given[name]) != 1:
+                return None
+            given = {name: given[name][0]}
+        layer = self._algorithm.parameterAsLayer(given, name, values.context)
+        file = self._open(layer) if isinstance(layer, QgsRasterLayer) else None
+        return file if file and is_change_map(file) else None
 
     def survey(self, name: str = "INPUT") -> Survey:
         """A survey file as the user has it, or a class map read as one."""

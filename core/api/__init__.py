@@ -25,7 +25,7 @@ from .delivering import export_dxf, write_report
 from .detecting import detect_cracks, detect_moss, segment
 from .features import feature_collection
 from .measuring import combine, compare, quantities, survey
-from .monitoring import align
+from .monitoring import align, write_change_report
 from .preparing import create_sample, dehaze, scale
 from .stones import find_stones
 from .surveying import map_lacunae, survey_facade
@@ -62,5 +62,6 @@ __all__ = [
     "spot_check",
     "survey",
     "survey_facade",
+    "write_change_report",
     "write_report",
 ]

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..base.job import Job
+from ..settings.export import ReportSettings
 from ..settings.prepare import AlignSettings
+from ..workflows import change_documents
 from ..workflows.align import AlignResult, PointPair, align_photo
+from ..workflows.opened_change import OpenedChange
 from .call import FilePath, calling
 
 Point = tuple[float, float]
@@ -37,4 +40,27 @@ def align(
             call.output(output),
             AlignSettings(**settings),
             call.job,
+        )
+
+
+def write_change_report(
+    change_map: FilePath,
+    output: FilePath,
+    *,
+    photo: FilePath | None = None,
+    job: Job | None = None,
+    **settings: Any,
+) -> None:
+    """Write the report on a result of `compare` as one HTML file.
+
+    `photo` takes the place of the earlier campaign's. The settings are those of `ReportSettings`.
+    """
+    with calling(job) as call:
+        opening, writing = call.job.stages(1, 6)
+        change_documents.write_change_report(
+            OpenedChange.of(call.raster(change_map), opening),
+            call.optional_raster(photo),
+            call.output(output),
+            ReportSettings(**settings),
+            writing,
         )

@@ -5,16 +5,36 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 from rasterio.transform import Affine
 
+from ..base.errors import UnusableInput
 from ..base.filters import block_sums
 from ..base.grid import Grid, compose
 from ..base.job import Job
 from ..base.windows import Window, join_tile_rows
 from .orthophoto import Orthophoto, Tile
 from .sampling import shift_window
+
+
+class Viewable(Protocol):
+    """An orthophoto, or anything else that can be shown as one."""
+
+    @property
+    def grid(self) -> Grid:
+        """Where its pixels lie."""
+
+    @property
+    def white(self) -> float:
+        """The value of white."""
+
+    def read(self, core: Window) -> Tile:
+        """A window of it."""
+
+    def empty(self) -> UnusableInput:
+        """The error for a window that shows nothing."""
 
 
 @dataclass(frozen=True)
@@ -42,14 +62,14 @@ class Overview:
         return cls._of_window(photo, photo.read_surveyed, photo.surveyed_window, most_pixels, job)
 
     @classmethod
-    def of_window(cls, photo: Orthophoto, window: Window, most_pixels: int, job: Job) -> Overview:
+    def of_window(cls, photo: Viewable, window: Window, most_pixels: int, job: Job) -> Overview:
         """The overview of a window that lies within the photo."""
         return cls._of_window(photo, photo.read, window, most_pixels, job)
 
     @classmethod
     def _of_window(
         cls,
-        photo: Orthophoto,
+        photo: Viewable,
         read: Callable[[Window], Tile],
         box: Window,
         most_pixels: int,

@@ -18,7 +18,7 @@ from ..export.sheet import Bounds
 from ..export.sketch import CELL_MM, Sketch, window_grid
 from ..legend.legend import MapClass
 from ..raster.orthophoto import Orthophoto
-from ..raster.overview import Overview
+from ..raster.overview import Overview, Viewable
 from ..survey.survey import Survey
 
 # Halving leaves a photo between a quarter of this and all of it: from 170 to 340 dpi.
@@ -37,7 +37,7 @@ def wall_pictures(
     sketching, reducing, detailing = job.stages(3, 4, 2)
     window = surveyed.grown(round(BORDER_SHARE * max(surveyed.shape))).clipped(survey.grid.shape)
     grid = window_grid(survey.grid, window)
-    paper_mm2 = _area_on_paper(grid, PAGE_WIDTH_MM, TALLEST_MAP_MM)
+    paper_mm2 = area_on_paper(grid, PAGE_WIDTH_MM, TALLEST_MAP_MM)
     sketch = Sketch.of(survey, math.ceil(paper_mm2 / CELL_MM**2), sketching, window)
     if photo is None:
         return WallPictures(grid, sketch, None, {})
@@ -49,25 +49,26 @@ def wall_pictures(
         ]
         for entry in detailing.each(list(subjects))
     }
-    return WallPictures(grid, sketch, _photo_under(grid, photo, paper_mm2, reducing), details)
+    return WallPictures(grid, sketch, photo_under(grid, photo, paper_mm2, reducing), details)
 
 
 def _detail(
     survey: Survey, photo: Orthophoto, entry: MapClass, subject: Subject, window: Window, job: Job
 ) -> Detail:
     grid = window_grid(survey.grid, window)
-    paper_mm2 = _area_on_paper(grid, VIEW_WIDTH_MM, VIEW_HEIGHT_MM)
+    paper_mm2 = area_on_paper(grid, VIEW_WIDTH_MM, VIEW_HEIGHT_MM)
     classes = [] if subject.line else [entry]
     sketch = Sketch.of(survey, math.ceil(paper_mm2 / CELL_MM**2), job, window, classes)
-    return Detail(subject, grid, _photo_under(grid, photo, paper_mm2, job), sketch)
+    return Detail(subject, grid, photo_under(grid, photo, paper_mm2, job), sketch)
 
 
-def _area_on_paper(grid: Grid, most_width_mm: float, most_height_mm: float) -> float:
+def area_on_paper(grid: Grid, most_width_mm: float, most_height_mm: float) -> float:
+    """The square millimetres of a grid that is drawn as large as this room allows."""
     view = MapView(grid, most_width_mm, most_height_mm)
     return view.width_mm * view.height_mm
 
 
-def _photo_under(grid: Grid, photo: Orthophoto, paper_mm2: float, job: Job) -> Overview | None:
+def photo_under(grid: Grid, photo: Viewable, paper_mm2: float, job: Job) -> Overview | None:
     """The part of the photo that a grid covers; None if the photo shows nothing there."""
     window = Bounds.around(grid.corners()).window_in(photo.grid)
     if min(window.shape) <= 0:

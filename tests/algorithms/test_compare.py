@@ -87,7 +87,7 @@ def test_the_later_area_is_true_and_a_change_map_is_not_measured_as_decay(tmp_pa
     moss = compared(tmp_path, ndimage.minimum_filter(survey(), 3))[2]["moss"]
     assert (moss["after_px"], moss["jitter_px"]) == (52 * 62, 52 * 62 - 3000)
     with pytest.raises(QgsProcessingException, match="is a change map"):
-        headless.run("report", INPUT=tmp_path / "change.tif", OUTPUT=tmp_path / "r.html")
+        headless.run("quantities", INPUT=tmp_path / "change.tif", OUTPUT=tmp_path / "q.gpkg")
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,7 @@ import numpy as np
 from ...base.job import Job
 from ...base.windows import Window
 from ...raster.bands import RGB
-from ...raster.orthophoto import Orthophoto
-from ...raster.overview import average_squares
+from ...raster.overview import Viewable, average_squares
 from ...raster.sampling import shift_window
 from ...raster.writer import RasterFormat, RasterWriter
 from ..sheet import Bounds
@@ -22,7 +21,7 @@ PIXEL_MM = 0.11  # on paper, or about 230 dots an inch
 
 
 def write_backdrop(
-    photo: Orthophoto, bounds: Bounds, units_per_mm: float, path: Path, job: Job
+    photo: Viewable, bounds: Bounds, units_per_mm: float, path: Path, job: Job
 ) -> Path | None:
     """Write the part within `bounds` as a GeoTIFF, tile by tile. None if that is off the photo."""
     window = bounds.window_in(photo.grid)

@@ -14,17 +14,22 @@ from ...regions.patches import Patches, find_patches
 from .comparison import CHANGED_CODES, Comparison
 
 MOST_SHOWN = 6  # two rows of a page
+SMALLEST_SHOWN = 20  # pixels; a smaller speck could not be seen in its detail view
 NAMING_SIDE = 512  # pixels around a patch's middle, from which its class is told
 
 
 @dataclass(frozen=True)
 class ChangedPatch:
-    """A patch of the change map: its `code` there, the class that changed most in it, its size."""
+    """A patch of the change map: its `code` there, the class that changed most in it, its size.
+
+    `window` holds it, and `anchor` is the row and column of a pixel on its border.
+    """
 
     code: int
     class_name: str
     pixels: int
     window: Window
+    anchor: tuple[int, int]
 
 
 def find_largest(change_map: ClassMap, comparison: Comparison, job: Job) -> list[ChangedPatch]:
@@ -33,7 +38,9 @@ def find_largest(change_map: ClassMap, comparison: Comparison, job: Job) -> list
     for batch in find_patches(change_map.read, change_map.grid.shape, CHANGED_CODES, job):
         sizes = batch.pixels * np.isin(batch.code, CHANGED_CODES)
         best = np.argsort(-sizes, kind="stable")[:MOST_SHOWN]
-        largest += [batch.select(np.array([index])) for index in best if sizes[index]]
+        largest += [
+            batch.select(np.array([index])) for index in best if sizes[index] >= SMALLEST_SHOWN
+        ]
         largest = sorted(largest, key=lambda patch: -patch.pixels[0])[:MOST_SHOWN]
     return [_describe(patch, comparison) for patch in largest]
 
@@ -50,4 +57,5 @@ def _describe(patch: Patches, comparison: Comparison) -> ChangedPatch:
         right=min(window.right, column + NAMING_SIDE // 2),
     )
     name = comparison.most_changed_class(around, runs)
-    return ChangedPatch(int(patch.code[0]), name, int(patch.pixels[0]), window)
+    anchor = divmod(int(runs.start[len(runs) // 2]), runs.stride)
+    return ChangedPatch(int(patch.code[0]), name, int(patch.pixels[0]), window, anchor)

@@ -145,5 +145,8 @@ def _crack_from_json(
     return CrackChange(CrackEvent(event), line, before_mm, after_mm)
 
 
-def _patch_from_json(code: int, class_name: str, pixels: int, window: list[int]) -> ChangedPatch:
-    return ChangedPatch(int(code), str(class_name), int(pixels), Window(*window))
+def _patch_from_json(
+    code: int, class_name: str, pixels: int, window: list[int], anchor: list[int]
+) -> ChangedPatch:
+    row, column = anchor
+    return ChangedPatch(int(code), str(class_name), int(pixels), Window(*window), (row, column))

@@ -1,0 +1,55 @@
+"""A change map becomes a report, a plate and a DXF, with no other input."""
+
+import subprocess
+
+import headless
+import numpy as np
+import pytest
+from campaigns import GRID, SHAPE, plaster, save_orthophoto
+from report_pages import Page
+from walls import by_class, save_map
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*(georeferenc|geotransform)")
+
+
+@pytest.fixture(scope="module")
+def change(tmp_path_factory):
+    """In four years, a loss of 0.008 m² has come, and a crack has grown by 0.2 m."""
+    folder = tmp_path_factory.mktemp("change")
+    earlier = np.ones(SHAPE, int)
+    earlier[40:100, 40:120] = 2
+    earlier[250:253, 20:120] = 3
+    later = earlier.copy()
+    later[150:200, 250:290] = 2
+    later[250:253, 120:220] = 3
+    inputs = {}
+    for codes, map_id, photo_id in ((earlier, "INPUT", "PHOTO"), (later, "LATER", "LATER_PHOTO")):
+        photo = plaster() + np.array([0, 0, 50, -70])[codes]
+        inputs[photo_id] = save_orthophoto(folder / f"{photo_id}.tif", photo)
+        names = ["sound", "lacuna", "crack"]
+        inputs[map_id] = save_map(folder / f"{map_id}.tif", codes, names, GRID)
+    outputs = {name: folder / f"{name}.gpkg" for name in ("STATISTICS", "BY_ZONE", "CRACKS")}
+    dates = {"EARLIER_DATE": "2020-05-01", "LATER_DATE": "2024-05-01"}
+    headless.run("compare", OUTPUT=folder / "change.tif", **inputs, **outputs, **dates)
+    assert by_class(outputs["BY_ZONE"])["crack"]["longer_m"] == pytest.approx(0.2, abs=0.005)
+    return folder / "change.tif"
+
+
+def words_in(pdf):
+    return subprocess.run(["pdftotext", pdf, "-"], capture_output=True, check=True).stdout.decode()
+
+
+def test_the_report_has_both_photos_the_figures_and_the_details(change, tmp_path):
+    headless.run("report", INPUT=str(change), OUTPUT=tmp_path / "r.html", PDF=tmp_path / "r.pdf")
+    page = Page(tmp_path / "r.html")
+    assert page.column("Class", "New (m²)")["lacuna"] == "0.0080"
+    assert page.column("Class", "New a year (m²)")["lacuna"] == "0.0020"
+    words = words_in(tmp_path / "r.pdf")
+    assert "1. new decay (lacuna): 80.0" in words and "cracks grown longer" in words
+    assert words.count("Before: 2020-05-01") == words.count("After: 2024-05-01") == 4
+
+
+def test_the_plate_has_before_and_after_on_one_sheet(change, tmp_path):
+    assert headless.run("plate", INPUT=change, OUTPUT=tmp_path / "p.pdf")["SHEETS"] == 1
+    words = words_in(tmp_path / "p.pdf")
+    assert all(text in words for text in ("Before: 2020-05-01", "After: 2024-05-01", "0.0080"))
