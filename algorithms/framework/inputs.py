@@ -85,12 +85,11 @@ class Inputs:
     def change_map(self, name: str = "INPUT") -> RasterFile | None:
         """The header of a result of `compare`, if that is all that the parameter holds."""
         values = self._values
-        given = {name: values.parameters.get(name)}
-        if isinstance(given[name], (list, tuple)):
-            if len(given[name]) != 1:
-                return None
-            given = {name: given[name][0]}
-        layer = self._algorithm.parameterAsLayer(given, name, values.context)
+        given = values.parameters.get(name)
+        entries = list(given) if isinstance(given, (list, tuple)) else [given]
+        if len(entries) != 1:
+            return None
+        layer = self._algorithm.parameterAsLayer({name: entries[0]}, name, values.context)
         file = self._open(layer) if isinstance(layer, QgsRasterLayer) else None
         return file if file and is_change_map(file) else None
 

@@ -25,7 +25,7 @@ from .delivering import export_dxf, write_report
 from .detecting import detect_cracks, detect_moss, segment
 from .features import feature_collection
 from .measuring import combine, compare, quantities, survey
-from .monitoring import align, write_change_report
+from .monitoring import align, export_change_dxf, write_change_report
 from .preparing import create_sample, dehaze, scale
 from .stones import find_stones
 from .surveying import map_lacunae, survey_facade
@@ -51,6 +51,7 @@ __all__ = [
     "dehaze",
     "detect_cracks",
     "detect_moss",
+    "export_change_dxf",
     "export_dxf",
     "feature_collection",
     "find_stones",

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..base.job import Job
-from ..settings.export import ReportSettings
+from ..settings.export import DxfSettings, ReportSettings
 from ..settings.prepare import AlignSettings
-from ..workflows import change_documents
+from ..workflows import change_documents, change_dxf
 from ..workflows.align import AlignResult, PointPair, align_photo
+from ..workflows.export_dxf import DxfResult
 from ..workflows.opened_change import OpenedChange
 from .call import FilePath, calling
 
@@ -63,4 +64,16 @@ def write_change_report(
             call.output(output),
             ReportSettings(**settings),
             writing,
+        )
+
+
+def export_change_dxf(
+    change_map: FilePath, output: FilePath, *, job: Job | None = None, **settings: Any
+) -> DxfResult:
+    """Write a result of `compare` as a DXF. The settings are those of `DxfSettings`."""
+    with calling(job) as call:
+        opening, writing = call.job.stages(1, 6)
+        change = OpenedChange.of(call.raster(change_map), opening)
+        return change_dxf.export_change_dxf(
+            change, call.output(output), DxfSettings(**settings), writing
         )

@@ -141,7 +141,7 @@ def export_survey_dxf(
     drawing = Drawing(
         key.extent, grid.unit_m, paper_mm, layers, lines + key.lines, labels, underlay
     )
-    write_smoothed(drawing, _survey_polygons(survey, reading), grid, output, settings, writing)
+    write_smoothed(drawing, survey_polygons(survey, reading), grid, output, settings, writing)
     return DxfResult(grid.unit_m)
 
 
@@ -199,7 +199,7 @@ def _require_overlap(photo: RasterFile, bounds: Bounds) -> None:
         )
 
 
-def _survey_polygons(survey: Survey, job: Job) -> Iterator[PolygonBatch]:
+def survey_polygons(survey: Survey, job: Job) -> Iterator[PolygonBatch]:
     """Its patches, labelled with their class's index, and then the surveyed surface."""
     index_of = {entry.code: index for index, entry in enumerate(survey.legend.decay)}
     stride = survey.grid.shape[1] + 1

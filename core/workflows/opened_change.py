@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -75,7 +76,9 @@ class OpenedChange:
             known["survey_date"] = stored.later.day.isoformat()
         if not Path(known.get("logo", "")).is_file():
             known.pop("logo", None)
-        texts = {key: getattr(settings, key).strip() or known.get(key, "") for key in KEYS}
+        texts: dict[str, Any] = {
+            key: getattr(settings, key).strip() or known.get(key, "") for key in KEYS
+        }
         return title_facts(self.survey, replace(settings, **texts), job)
 
     @contextmanager

@@ -2,6 +2,7 @@
 
 import subprocess
 
+import ezdxf
 import headless
 import numpy as np
 import pytest
@@ -53,3 +54,15 @@ def test_the_plate_has_before_and_after_on_one_sheet(change, tmp_path):
     assert headless.run("plate", INPUT=change, OUTPUT=tmp_path / "p.pdf")["SHEETS"] == 1
     words = words_in(tmp_path / "p.pdf")
     assert all(text in words for text in ("Before: 2020-05-01", "After: 2024-05-01", "0.0080"))
+
+
+@pytest.mark.parametrize("parameter", ["INPUT", "CHANGE"])
+def test_the_dxf_has_a_layer_for_each_change(change, tmp_path, parameter):
+    headless.run("dxf", OUTPUT=tmp_path / "change.dxf", **{parameter: change})
+    drawing = ezdxf.readfile(tmp_path / "change.dxf").modelspace()
+    rings = [line.get_points("xy") for line in drawing.query('LWPOLYLINE[layer=="new decay"]')]
+    sizes = np.array(sorted(np.ptp(ring, axis=0).tolist() for ring in rings))
+    assert sizes == pytest.approx(np.array([(0.08, 0.1), (0.2, 0.006)]), abs=0.003)
+    (longer,) = drawing.query('LWPOLYLINE[layer=="cracks longer"]')
+    assert np.ptp(longer.get_points("xy"), axis=0)[0] == pytest.approx(0.2, abs=0.005)
+    assert (tmp_path / "change.dxf.jpg").exists()
