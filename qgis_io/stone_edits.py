@@ -24,8 +24,9 @@ from ..core.survey.file import ZONES, SurveyFile
 from ..core.survey.geopackage import Row
 from ..core.survey.hand_work import geometry_of, text_of
 from ..core.survey.joints import joints_between
+from ..core.survey.picking import Point
 from ..core.survey.repointing import mark_joints, unmark_joints
-from ..core.survey.retouching import Point, erase_class, paint_class
+from ..core.survey.retouching import erase_class, paint_class
 from ..core.survey.stones import free_name, names_in_use
 from .geometries import from_wkb, multipolygon_wkb
 

@@ -109,8 +109,8 @@ class NetworkScene:
 class NetworkAdvice:
     """What the last full training has left for drafts.
 
-    `weight` is the network's share in its blend. `by_example` has samples x features by an example's
-    id, and `unlabelled` the features of places all over the wall.
+    `weight` is the network's share in its blend. `by_example` has samples x features by an
+    example's id, and `unlabelled` the features of places all over the wall.
     """
 
     scene: NetworkScene
