@@ -13,6 +13,7 @@ from qgis.PyQt.QtWidgets import QFrame, QPushButton, QScrollArea, QVBoxLayout, Q
 from ..core.base.messages import tr
 from . import widgets
 from .keys import KeyAction, Keys
+from .pages.campaign import CampaignPage
 from .pages.check import CheckPage
 from .pages.correct import CorrectPage
 from .pages.hand_in import HandInPage
@@ -24,7 +25,7 @@ from .session import Opened, Session
 from .status import Status
 from .workspace import Workspace
 
-PAGES: list[type[Page]] = [TeachPage, CorrectPage, StonesPage, CheckPage, HandInPage]
+PAGES: list[type[Page]] = [TeachPage, CorrectPage, StonesPage, CheckPage, HandInPage, CampaignPage]
 START = "start"
 STEPS_IN_A_ROW = 4
 LEAST_WIDTH_CHARACTERS = 50

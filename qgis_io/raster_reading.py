@@ -94,3 +94,13 @@ def _is_invisible(pixel: object) -> bool:
     if hasattr(pixel, "opacity"):
         return pixel.opacity == 0
     return getattr(pixel, "percentTransparent", 0) == 100
+
+
+def open_raster_layer(path: Path) -> QgsRasterLayer:
+    """A layer that is in no project, and for which nobody is asked for a CRS."""
+    options = QgsRasterLayer.LayerOptions()
+    options.skipCrsValidation = True
+    layer = QgsRasterLayer(str(path), path.stem, "gdal", options)
+    if not layer.isValid():
+        raise UnreadableFile(tr("“{name}” cannot be opened as a photo.", name=path.name))
+    return layer

@@ -160,7 +160,8 @@ def _mark_as_users(work: HandWork) -> None:
                 work.file.set_value(layer, row.fid, "origin", origins[text_of(row, "origin")])
 
 
-def _stored_corrections(file: SurveyFile) -> list[Correction]:
+def stored_corrections(file: SurveyFile) -> list[Correction]:
+    """Those in a survey's own layer, in their order."""
     return [
         Correction(
             geometry_of(row),
@@ -187,7 +188,7 @@ def _replace_corrections(file: SurveyFile, given: Sequence[Correction], source: 
         )
 
     source = source or UNNAMED_SOURCE
-    stored = {identity(each): each for each in _stored_corrections(file) if each.source == source}
+    stored = {identity(each): each for each in stored_corrections(file) if each.source == source}
     wanted = {identity(each): each for each in given}
     file.delete(CORRECTIONS, [each.id or 0 for key, each in stored.items() if key not in wanted])
     new = [replace(each, source=source) for key, each in wanted.items() if key not in stored]
@@ -203,7 +204,7 @@ def _write_findings(
     job: Job,
 ) -> None:
     grid = joint_grid(findings.maps)
-    corrections = [*plain_corrections(_stored_corrections(file), job), *classes]
+    corrections = [*plain_corrections(stored_corrections(file), job), *classes]
     survey, legend = survey_of_maps(
         findings.maps, findings.lines, corrections, earlier, findings.record, job
     )

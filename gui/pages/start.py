@@ -29,7 +29,7 @@ from ...core.survey.state import SurveyState
 from ...core.workflows.inputs import Wall, open_photo
 from ...core.workflows.start_survey import read_about, start_survey, usual_survey_path
 from ...qgis_io.files import source_file
-from ...qgis_io.raster_reading import raster_source
+from ...qgis_io.raster_reading import open_raster_layer, raster_source
 from ...qgis_io.survey_reading import survey_file
 from ...qgis_io.survey_styles import store_survey_styles
 from .. import widgets
@@ -80,11 +80,10 @@ class StartPage(QWidget):
 
     def add_photo(self, path: Path) -> QgsRasterLayer | None:
         """Load a photo into the project, and choose it. None if QGIS cannot open it."""
-        options = QgsRasterLayer.LayerOptions()
-        options.skipCrsValidation = True
-        layer = QgsRasterLayer(str(path), path.stem, "gdal", options)
-        if not layer.isValid():
-            self._status.warn(tr("“{name}” cannot be opened as a photo.", name=path.name))
+        try:
+            layer = open_raster_layer(path)
+        except DecayMapError as error:
+            self._status.warn(str(error))
             return None
         put_project_in_plane(self._project, layer.crs())  # first, or QGIS seeks a transformation
         self._project.addMapLayer(layer, addToLegend=False)
