@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from qgis.core import (
@@ -21,7 +22,7 @@ from qgis.PyQt.QtGui import QColor
 from ..core.base.job import Job
 from ..core.base.staging import cannot_write
 from ..core.base.tables import Table
-from ..core.export.plate.items import Drawing, Layer, Pen
+from ..core.export.plate.items import Drawing, Fill, Layer, Pen
 from .plate_symbols import fill_symbol, line_symbol, text_format
 from .vector_writing import as_features
 
@@ -35,13 +36,14 @@ LAYERS_FILE = "layers.gpkg"
 class PlateLayers:
     """Makes each layer once, however many frames show it.
 
-    With a `folder`, vector layers are written there and photos are taken from there.
+    With a `folder`, vector layers are written there and photos are taken from there. Hatches are
+    then patterns, which the user can restyle.
     """
 
     def __init__(self, crs: QgsCoordinateReferenceSystem, folder: Path | None = None) -> None:
         self.crs = crs
         self._folder = folder
-        self._made: dict[Layer | Path, QgsMapLayer] = {}
+        self._made: dict[Layer | Path, list[QgsMapLayer]] = {}
 
     def of(self, drawing: Drawing) -> list[QgsMapLayer]:
         """A drawing's layers, from the top down."""
@@ -50,14 +52,23 @@ class PlateLayers:
             sources.append(drawing.photo)
         for source in sources:
             if source not in self._made:
-                layer = self._photo(source) if isinstance(source, Path) else self._vector(source)
-                layer.setCrs(self.crs)
-                self._made[source] = layer
-        return [self._made[source] for source in sources]
+                self._made[source] = self._make(source)
+        return [layer for source in sources for layer in self._made[source]]
 
     def all(self) -> list[QgsMapLayer]:
         """Those that have been made."""
-        return list(self._made.values())
+        return [layer for layers in self._made.values() for layer in layers]
+
+    def _make(self, source: Layer | Path) -> list[QgsMapLayer]:
+        if isinstance(source, Path):
+            layers = [self._photo(source)]
+        elif self._folder:
+            layers = [self._vector(source)]
+        else:
+            layers = [self._vector(part) for part in _with_hatch_apart(source)]
+        for layer in layers:
+            layer.setCrs(self.crs)
+        return layers
 
     def _photo(self, path: Path) -> QgsRasterLayer:
         options = QgsRasterLayer.LayerOptions()
@@ -70,7 +81,7 @@ class PlateLayers:
 
     def _vector(self, source: Layer) -> QgsVectorLayer:
         symbol = source.symbol
-        geometry = "LineString" if isinstance(symbol, Pen) else "MultiPolygon"
+        geometry = "MultiLineString" if isinstance(symbol, Pen) else "MultiPolygon"
         layer = _open(f"{geometry}?field={LABEL_FIELD}:string(0)", source.name, "memory")
         labels = source.labels or [""] * len(source.shapes)
         table = Table({LABEL_FIELD: str}, [(label,) for label in labels], list(source.shapes))
@@ -81,7 +92,7 @@ class PlateLayers:
         drawn = line_symbol(symbol) if isinstance(symbol, Pen) else fill_symbol(symbol)
         renderer = QgsSingleSymbolRenderer(drawn)
         # No casing then cuts a crack that it joins. Zones do need that, on the border they share.
-        if isinstance(symbol, Pen):
+        if isinstance(symbol, Pen) and symbol.casing_mm:
             for level, symbol_layer in enumerate(drawn.symbolLayers()):
                 symbol_layer.setRenderingPass(level)
             renderer.setUsingSymbolLevels(True)
@@ -90,6 +101,15 @@ class PlateLayers:
             layer.setLabeling(_labelling())
             layer.setLabelsEnabled(True)
         return layer
+
+
+def _with_hatch_apart(layer: Layer) -> list[Layer]:
+    """From the top down: any ready lines of its hatch, and the layer without that hatch."""
+    fill = layer.symbol
+    if not (layer.hatch_lines and isinstance(fill, Fill) and fill.hatch_pen):
+        return [layer]
+    lines = Layer(layer.name, layer.hatch_lines, fill.hatch_pen)
+    return [lines, replace(layer, symbol=replace(fill, hatch=None))]
 
 
 def _open(source: str, name: str, provider: str) -> QgsVectorLayer:

@@ -25,7 +25,7 @@ def line_symbol(pen: Pen) -> QgsLineSymbol:
 
 
 def fill_symbol(fill: Fill) -> QgsFillSymbol:
-    """The tint, then the hatch, then the outline."""
+    """Its tint, hatch and outline."""
     colour = QColor(fill.colour)
     colour.setAlphaF(fill.opacity)
     brush = Qt.BrushStyle.SolidPattern if fill.opacity else Qt.BrushStyle.NoBrush
@@ -35,8 +35,14 @@ def fill_symbol(fill: Fill) -> QgsFillSymbol:
     if fill.hatch and fill.hatch_pen:
         for angle in fill.hatch.angles:
             layers.append(parallel_lines(line_symbol(fill.hatch_pen), angle, fill.hatch.spacing_mm))
-    if fill.outline:
-        layers += _line_layers(fill.outline)
+    pen = fill.outline
+    if pen and (pen.dashes_mm or pen.casing_mm):
+        layers += _line_layers(pen)
+    elif pen:  # as the tint's own, so that the PDF holds each outline only once
+        tint.setStrokeStyle(Qt.PenStyle.SolidLine)
+        tint.setStrokeColor(QColor(pen.colour))
+        tint.setStrokeWidth(pen.width_mm)
+        tint.setPenJoinStyle(Qt.PenJoinStyle.RoundJoin)
     return with_layers(QgsFillSymbol(), layers)
 
 

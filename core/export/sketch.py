@@ -44,6 +44,7 @@ class Sketch:
     scattered: dict[MapClass, Outlines] = field(default_factory=dict)
     surveyed: Outlines | None = None
     not_surveyed: Outlines | None = None
+    cell_mm: float = CELL_MM  # the side of a cell on paper
 
     @classmethod
     def of(
@@ -89,6 +90,7 @@ class Sketch:
             scattered,
             surveyed=_trace(surveyed) if len(surveyed) else None,
             not_surveyed=_trace(gaps) if len(gaps) else None,
+            cell_mm=cells.side_mm,
         )
 
 

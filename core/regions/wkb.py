@@ -54,6 +54,14 @@ def line_wkb(points: np.ndarray) -> bytes:
     return HEADER.pack(LITTLE_ENDIAN, LINE, len(points)) + points.astype(COORDINATE).tobytes()
 
 
+def segments_wkb(segments: np.ndarray) -> bytes:
+    """A multiline of straight lines, from n x 2 x 2: each one's start and end."""
+    lines = np.empty(len(segments), [("header", f"V{HEADER.size}"), ("ends", COORDINATE, (2, 2))])
+    lines["header"] = np.void(HEADER.pack(LITTLE_ENDIAN, LINE, 2))
+    lines["ends"] = segments
+    return HEADER.pack(LITTLE_ENDIAN, MULTILINE, len(segments)) + lines.tobytes()
+
+
 def polygon_wkb(corners: np.ndarray) -> bytes:
     """A polygon without holes. The ring is closed here: do not repeat the first corner."""
     ring = np.vstack([corners, corners[:1]])

@@ -18,6 +18,7 @@ from decaymap.core.legend.legend import Legend
 from decaymap.core.maps.totals import Totals
 from decaymap.core.raster.file import RasterFile
 from decaymap.core.raster.source import RasterSource
+from decaymap.core.regions.wkb import wkb_to_geojson
 from decaymap.core.settings.plate import Paper, PlateSettings
 from decaymap.core.workflows.inputs import map_as_survey
 from decaymap.core.workflows.plan_plate import PlateInputs, plan_plate
@@ -113,3 +114,16 @@ def test_hatches_change_only_where_a_grey_copy_would_confuse_them():
         "lacuna", "erosion", "biological growth", overlapping=[(2, 3)]
     )
     assert {*erosion.angles, *growth.angles} != set(lacuna.angles)
+
+
+def test_hatch_lines_have_their_direction_and_spacing_and_leave_holes_free(tmp_path):
+    """A ring of 160 x 120 mm on paper, around a hole of 40 x 40 mm."""
+    codes = np.ones((300, 400), int)
+    codes[100:200, 100:200] = 2
+    plate = plan(tmp_path, codes, ["scaling", "sound"], scale=5)
+    (frame,) = of_kind(plate.pages[0], MapFrame)
+    (layer,) = [layer for layer in frame.drawing.layers if layer.name == "scaling"]
+    lines = np.concatenate([wkb_to_geojson(wkb)["coordinates"] for wkb in layer.hatch_lines])
+    across_mm, up_mm = (lines[:, 1] - lines[:, 0]).T * 1000 / 5
+    assert np.degrees(np.arctan2(up_mm, across_mm)) == pytest.approx(20)
+    assert np.hypot(across_mm, up_mm).sum() * 1.2 == pytest.approx(160 * 120 - 40 * 40, rel=0.005)

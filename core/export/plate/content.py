@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -16,6 +17,7 @@ from ...regions.wkb import geojson_to_wkb, line_wkb
 from ...survey.lines import crack_class
 from ..sketch import Sketch, smoothed_corners
 from . import symbols
+from .hatch_lines import hatch_lines
 from .items import Block, Fill, Layer, Pen
 from .legend_rows import LegendRows, format_area, format_quantity
 
@@ -138,7 +140,10 @@ def area_layer(name: str, sketch: Sketch, outlines: Outlines | None, fill: Fill)
     """Some of a sketch's outlines, smoothed. For None, a layer without shapes."""
     if outlines is None:
         return Layer(name, [], fill)
-    return Layer(name, outlines.wkb(sketch.grid.to_map(smoothed_corners(outlines))), fill)
+    points = sketch.grid.to_map(smoothed_corners(outlines))
+    units_per_mm = math.sqrt(abs(sketch.grid.transform.determinant)) / sketch.cell_mm
+    lines = hatch_lines(outlines, points, fill.hatch, units_per_mm) if fill.hatch else []
+    return Layer(name, outlines.wkb(points), fill, hatch_lines=lines)
 
 
 def dot_layer(entry: MapClass, sketch: Sketch) -> Layer:

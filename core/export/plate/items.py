@@ -37,13 +37,15 @@ class Fill:
 class Layer:
     """WKB in map coordinates: multipolygons for a `Fill`, and lines for a `Pen`.
 
-    `labels` has a text for each shape, or is empty.
+    `labels` has a text for each shape, or is empty. `hatch_lines` is the fill's hatch as ready
+    lines, which print much faster than a pattern.
     """
 
     name: str
     shapes: Sequence[bytes]
     symbol: Fill | Pen
     labels: Sequence[str] = ()
+    hatch_lines: Sequence[bytes] = ()
 
 
 @dataclass(frozen=True)
