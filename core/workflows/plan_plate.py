@@ -14,7 +14,7 @@ from ..base.job import Job
 from ..base.languages import in_language
 from ..base.messages import tr
 from ..base.windows import Window
-from ..export.plate.backdrop import write_backdrop
+from ..export.plate.backdrop import blank_surround, write_backdrop
 from ..export.plate.content import Content, area_layer
 from ..export.plate.items import Drawing, Plate
 from ..export.plate.pages import Arrangement, Margins
@@ -87,8 +87,9 @@ def plan_plate(
             )
 
     sketch = sketch_for(arrangement, survey, content.classes, sketching)
+    surround = blank_surround(backdrop, job.quiet()) if backdrop else None
     with in_language(settings.language):
-        drawing = Drawing(content.layers(sketch), backdrop)
+        drawing = Drawing(content.layers(sketch, surround), backdrop)
     return arrangement.plate([drawing], area_layer("", sketch, sketch.surveyed, BOUNDARY).shapes)
 
 

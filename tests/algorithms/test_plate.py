@@ -171,6 +171,17 @@ def test_the_plate_is_cropped_to_the_survey_and_marks_what_is_not_surveyed(tmp_p
     assert "not surveyed" in text_of(results["OUTPUT"])
 
 
+def test_empty_background_stays_blank_but_a_gap_in_the_photo_is_marked(tmp_path):
+    codes = np.full((300, 500), 4)
+    codes[:100, :200] = 0
+    codes[150:250, 250:400] = 0
+    photo = save_raster(tmp_path / "photo.tif", np.where(codes, wall(), 0), nodata=0)
+    pdf = plate(tmp_path, INPUT=save_map(tmp_path / "m.tif", codes, NAMES), PHOTO=photo)["OUTPUT"]
+    grey = printed(pdf, pixels_per_mm=4).mean(0)
+    assert grey[190:330, 70:360].min() > 245
+    assert 0.25 < (grey[430:570, 470:680] < 220).mean() < 0.5
+
+
 def test_a_wall_that_does_not_fit_goes_on_several_sheets(tmp_path, class_map):
     results = plate(tmp_path, INPUT=class_map, SCALE=3)
     assert (results["SCALE_USED"], results["SHEETS"]) == (3, 4)

@@ -40,10 +40,15 @@ class Content:
     repointing: Sequence[Line]
     zones: Sequence[Shape]
 
-    def layers(self, sketch: Sketch) -> list[Layer]:
-        """From the bottom up. Small classes lie over large ones, and lines over both."""
+    def layers(self, sketch: Sketch, surround: Layer | None = None) -> list[Layer]:
+        """From the bottom up. Small classes lie over large ones, and lines over both.
+
+        `surround` is the photo's `blank_surround`.
+        """
         largest_first = sorted(self.classes, key=lambda entry: -self.totals.pixels[entry.code])
         layers = [area_layer(tr("not surveyed"), sketch, sketch.not_surveyed, symbols.NOT_SURVEYED)]
+        if surround and sketch.not_surveyed:
+            layers.append(surround)
         for entry in largest_first:
             patches = sketch.outlines.get(entry)
             layers.append(area_layer(entry.label, sketch, patches, self._fill(entry)))

@@ -24,6 +24,8 @@ RULE = Fill(outline=Pen(BLACK, 0.18))
 BOUNDARY = Fill(outline=Pen(BLACK, 0.35))
 # Broad pale bands on a veil: no class is hatched like that, and nobody takes it for sound wall.
 NOT_SURVEYED = Fill("#ffffff", 0.6, hatch=Hatch((45,), 2.8), hatch_pen=Pen("#b4b4b4", 0.9))
+# Its white outline covers the ends of those bands, which stand out a little.
+BLANK_PAPER = Fill("#ffffff", 1, Pen("#ffffff", 1.0))
 ZONE = Fill(outline=Pen("#1f3a68", 0.25, (3, 0.7, 0.4, 0.7), casing_mm=0.05))
 REPOINTING = Pen("#003c8f", 0.8, (2, 1), casing_mm=0.15)
 
