@@ -36,7 +36,7 @@ def fill_symbol(fill: Fill) -> QgsFillSymbol:
         for angle in fill.hatch.angles:
             layers.append(parallel_lines(line_symbol(fill.hatch_pen), angle, fill.hatch.spacing_mm))
     pen = fill.outline
-    if pen and (pen.dashes_mm or pen.casing_mm):
+    if pen and (pen.dashes_mm or pen.casing_mm or fill.hatch):
         layers += _line_layers(pen)
     elif pen:  # as the tint's own, so that the PDF holds each outline only once
         tint.setStrokeStyle(Qt.PenStyle.SolidLine)

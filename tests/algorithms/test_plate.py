@@ -51,6 +51,7 @@ def survey(tmp_path):
         edit.draw("cracks", line((20, 250), (270, 250)), mean_mm=3)
         edit.draw("cracks", line((400, 20), (400, 170)), mean_mm=20)
         edit.draw("cracks", line((450, 20), (450, 70)))
+        edit.draw("repointing", line((250, 0), (250, 40)))
         edit.draw("zones", rectangle(0, 0, 250, 300), name="<b>[% 5+5 %]")
     return path
 
@@ -114,6 +115,7 @@ def test_the_figures_are_those_of_the_survey(tmp_path, survey):
         "15 to 25 mm 0.30 m",
         "not measured 0.10 m",
         "Crack length 0.90 m",
+        "Joints to repoint 0.080 m",
         "counts the spot once",
         "<b>[% 5+5 %]",
     ):
@@ -215,5 +217,6 @@ def test_the_layout_outlasts_the_session_and_prints_the_same(tmp_path, class_map
         QgsLayoutExporter(layouts[0]).exportToPdf(again, QgsLayoutExporter.PdfExportSettings())
     finally:
         project.clear()
-    difference = np.abs(printed(again, pixels_per_mm=2) - printed(pdf, pixels_per_mm=2))
-    assert difference.mean() < 1.5
+    difference = printed(again, pixels_per_mm=3) - printed(pdf, pixels_per_mm=3)
+    over_a_centimetre = ndimage.uniform_filter(difference.mean(0), 30)  # the hatches may be shifted
+    assert np.abs(over_a_centimetre).max() < 12

@@ -64,7 +64,7 @@ def blank_surround(backdrop: Path, job: Job) -> Layer:
         grid = Grid(image.shape, image.transform)
         strips = []
         for strip in job.each(strip_windows(grid.shape, job)):
-            red = image.read(1, window=((strip.top, strip.bottom), (strip.left, strip.right)))
+            (red,) = image.read([1], window=((strip.top, strip.bottom), (strip.left, strip.right)))
             strips.append(Runs.from_pixels(red == WHITE, strip.top))
     blank = Runs.concatenate(strips)
     shapes = []
