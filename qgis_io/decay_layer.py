@@ -27,6 +27,7 @@ def decay_layer(
     values = source.uniqueValues(class_index)
     labels = shown_labels(polygons.layer, field, values, polygons.job)
     number_indexes = [source.fields().lookupField(name) for name in NUMBER_FIELDS]
+    pixels_index, area_index, drawn_index = number_indexes
     read_indexes = [index for index in (class_index, *number_indexes) if index >= 0]
 
     def class_name(value: object) -> str:
@@ -42,9 +43,13 @@ def decay_layer(
     def read() -> Iterator[DecayFeature]:
         for feature in polygons.all_features(read_indexes):
             attributes = feature.attributes()
-            pixels, area_m2, drawn = [_number_at(attributes, index) for index in number_indexes]
-            name = class_name(attributes[class_index])
-            yield DecayFeature(name, wkb_of(feature), pixels, area_m2, bool(drawn))
+            yield DecayFeature(
+                class_name(attributes[class_index]),
+                wkb_of(feature),
+                _number_at(attributes, pixels_index),
+                _number_at(attributes, area_index),
+                bool(_number_at(attributes, drawn_index)),
+            )
 
     box = source.sourceExtent()
     bounds = box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()

@@ -7,7 +7,7 @@ whoever checks a row with a calculator gets the same. Zones then share out each 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -128,7 +128,12 @@ class Pricing:
                 pieces = {measure: Pieces.whole(figures[entry][measure]) for measure in measures}
             for group in in_groups(rows):
                 items += [_item(entry, row, group, pieces, len(zones.names)) for row in group]
-        return items
+        return in_list_order(items)
+
+
+def in_list_order(items: Iterable[Item]) -> list[Item]:
+    """The items in the order of the price list, which is the estimator's."""
+    return sorted(items, key=lambda item: item.treatment.row_number)
 
 
 def _stones_for(entry: MapClass, survey: Survey, zones: Zones, job: Job) -> Stones:

@@ -57,7 +57,7 @@ class Rates:
         for number, row in table.body():
             where = tr("row {number} of “{source}”", number=number, source=source)
             category = _read_category(table.cell(row, Kind.CATEGORY), where)
-            treatment = reader.read(row, where)
+            treatment = reader.read(row, number, where)
             if category is not None or treatment is not None:
                 rates._add(table.cell(row, Kind.CLASS), category, treatment, where)
         if not rates.categories and not rates.treatments:

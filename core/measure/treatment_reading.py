@@ -29,7 +29,7 @@ class TreatmentReader:
         keys = [name_key(table.cell(row, Kind.CLASS)) for _, row in table.body()]
         self._listed_once = {key for key in keys if keys.count(key) == 1}
 
-    def read(self, row: Sequence[str], where: str) -> Treatment | None:
+    def read(self, row: Sequence[str], number: int, where: str) -> Treatment | None:
         """None for a row that has neither a price nor, for a class, a treatment or a band."""
         table = self._table
         name = " ".join(table.cell(row, Kind.TREATMENT).split())
@@ -44,6 +44,7 @@ class TreatmentReader:
             name or " ".join(table.description(row).split()),
             name_key(name),
             table.cell(row, Kind.CODE),
+            row_number=number,
         )
         treatment = self._with_bands(treatment, row, where)
         return treatment if price or name or treatment.has_band else None

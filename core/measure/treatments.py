@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from ..base.languages import localize_number
@@ -18,7 +18,8 @@ class Treatment:
 
     `severities` and `size` narrow it to a part of its class. Rows of one class with the same
     `group` are the bands of one treatment: they share the class out, and the one without any band
-    takes what the others leave. `code` is the estimator's own reference.
+    takes what the others leave. `code` is the estimator's own reference, and `row_number` its
+    place in the list.
     """
 
     rate: Decimal | None
@@ -28,6 +29,7 @@ class Treatment:
     code: str = ""
     severities: frozenset[int] | None = None
     size: Band | None = None
+    row_number: int = field(default=0, compare=False)
 
     @property
     def has_band(self) -> bool:

@@ -41,8 +41,7 @@ class PolygonBatch:
         rings = []
         ring_counts = []
         part_counts = []
-        for multipolygon in multipolygons:
-            wkb = memoryview(multipolygon)
+        for wkb in multipolygons:
             part_counts.append(HEADER.unpack_from(wkb)[2] if wkb else 0)
             offset = HEADER.size
             for _ in range(part_counts[-1]):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..base.errors import UnwritableFile
+from ..base.errors import UnwritableFile, format_list
 from ..base.job import Job
 from ..base.languages import format_date, in_language
 from ..base.messages import tr
@@ -38,6 +38,7 @@ def make_bill(
         survey.grid.log_scale(job)
     bill = Bill.of(surveys, rates, job, settings.currency)
     _log(bill, job)
+    _log_unused_rows(bill, rates, job)
     facts = [stored_title_facts(survey) for survey in surveys]
     with in_language(settings.language):
         if outputs.spreadsheet:
@@ -66,6 +67,19 @@ def _log(bill: Bill, job: Job) -> None:
         job.info(tr("No prices are given, so the bill has quantities only."))
     else:
         job.info(tr("Total: {total:,.2f} {currency}", total=bill.total, currency=bill.currency))
+
+
+def _log_unused_rows(bill: Bill, rates: Rates, job: Job) -> None:
+    """A list may serve many walls, but a class may also be misspelt in one of its rows."""
+    used = {item.treatment.row_number for each in bill.elevations for item in each.wall.items}
+    unused = [name for name, rows in rates.prices.items() if rows[0].row_number not in used]
+    if unused:
+        job.info(
+            tr(
+                "No survey has these classes of the price list: {names}.",
+                names=format_list(unused),
+            )
+        )
 
 
 def _fact_lines(facts: Sequence[TitleFacts]) -> list[str]:

@@ -232,6 +232,15 @@ def test_the_table_of_quantities_is_read_back_by_class_id(tmp_path):
         assert pixels == {"sound": 135_000, "crust": 5000, "my own": 10_000}
 
 
+def test_rows_follow_the_price_list_and_a_misspelt_class_is_named(tmp_path):
+    wall = save_map(tmp_path / "wall.tif", [[1, 2, 3]], ("sound", "crust", "lacuna"))
+    prices = "class,treatment,price\nlacuna,A,1\ncrust,B,1\nlacuna,C,1\ncrsut,D,1"
+    said = []
+    bill = api.bill(wall, listed(tmp_path, prices), job=Job(info=said.append))
+    assert [item.treatment.name for item in bill.elevations[0].items] == ["A", "B", "C"]
+    assert said[-1].endswith("crsut.")
+
+
 def test_the_spot_checks_interval_stands_beside_the_mapped_area(survey):
     assert api.bill(survey).table().records()[0]["low_m2"] is None
     count = api.spot_check(survey).check.count

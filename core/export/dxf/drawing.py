@@ -32,8 +32,9 @@ CENTRE = 1
 MIDDLE = 2
 
 HATCH_PLANE = tags((X, 0), (Y, 0), (Z, 0), (210, 0), (220, 0), (230, 1))  # its origin and normal
-# To be filled in with its kind, its number of vertices, and their tags.
-BOUNDARY = tags((92, "%d"), (72, 0), (73, 1), (93, "%d")).encode() + b"%b" + tags((97, 0)).encode()
+# To be filled in with its kind and its number of vertices. It has no arcs, and is closed.
+BOUNDARY = tags((92, "%d"), (72, 0), (73, 1), (93, "%d")).encode()
+NO_SOURCE_ENTITIES = tags((97, 0)).encode()
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,13 @@ class _Templates(NamedTuple):
     polyline: bytes
     hatch_start: bytes
     hatch_end: bytes
+
+
+class _Vertices(NamedTuple):
+    """For each ring or line, its number of vertices and their tags."""
+
+    counts: list[int]
+    texts: list[bytes]
 
 
 class _Writer:
@@ -112,40 +120,35 @@ class _Writer:
             yield image_entity(drawing.underlay, self._names[drawing.underlay.layer])
         templates = [self._templates(layer, None) for layer in drawing.layers]
         for batch in filter(len, polygons):
-            rings = self._vertices(batch.x, batch.y, batch.ring_offsets)
+            vertices = self._vertices(batch.x, batch.y, batch.ring_offsets)
             limits = batch.polygon_offsets.tolist()
             parts: list[bytes] = []
             for label, first, end in zip(batch.label.tolist(), limits, limits[1:]):
-                self._add_polygon(parts, templates[label], rings[first:end])
+                self._add_polygon(parts, templates[label], vertices, range(first, end))
             yield b"".join(parts)
         yield from self._lines()
         yield from map(self._text, drawing.labels)
 
-    def _vertices(
-        self, x: np.ndarray, y: np.ndarray, offsets: np.ndarray
-    ) -> list[tuple[int, bytes]]:
-        """For each ring or line, its number of vertices and their tags."""
+    def _vertices(self, x: np.ndarray, y: np.ndarray, offsets: np.ndarray) -> _Vertices:
         text, size = vertex_tags(x, y, self._decimals)
-        limits = offsets.tolist()
-        return [
-            (end - first, text[size * first : size * end]) for first, end in zip(limits, limits[1:])
-        ]
+        limits = (size * offsets).tolist()
+        texts = [text[first:end] for first, end in zip(limits, limits[1:])]
+        return _Vertices(np.diff(offsets).tolist(), texts)
 
     def _add_polygon(
-        self, parts: list[bytes], templates: _Templates, rings: Sequence[tuple[int, bytes]]
+        self, parts: list[bytes], templates: _Templates, vertices: _Vertices, rings: range
     ) -> None:
         """One hatch with its holes, and an outline for each ring."""
-        if templates.hatch_start:
-            parts.append(templates.hatch_start % (next(self._handles), len(rings)))
-            kind = SHELL_BOUNDARY
-            for size, vertices in rings:
-                parts.append(BOUNDARY % (kind, size, vertices))
-                kind = HOLE_BOUNDARY
-            parts.append(templates.hatch_end)
-        for size, vertices in rings:
-            parts.append(
-                templates.polyline % (next(self._handles), size, CLOSED_POLYLINE, vertices)
-            )
+        counts, texts = vertices
+        polyline, hatch_start, hatch_end = templates
+        if hatch_start:
+            parts.append(hatch_start % (next(self._handles), len(rings)))
+            for ring in rings:
+                kind = SHELL_BOUNDARY if ring == rings.start else HOLE_BOUNDARY
+                parts += (BOUNDARY % (kind, counts[ring]), texts[ring], NO_SOURCE_ENTITIES)
+            parts.append(hatch_end)
+        for ring in rings:
+            parts += (polyline % (next(self._handles), counts[ring], CLOSED_POLYLINE), texts[ring])
 
     def _lines(self) -> Iterator[bytes]:
         lines = self._drawing.lines
@@ -156,12 +159,14 @@ class _Writer:
         x, y = np.concatenate([line.points for line in lines]).T
         offsets = offsets_of([len(line.points) for line in lines])
         parts: list[bytes] = []
-        for line, (size, vertices) in zip(lines, self._vertices(x, y, offsets)):
+        vertices = self._vertices(x, y, offsets)
+        for index, line in enumerate(lines):
             own = templates[line.layer, line.looks_like]
             if line.closed:
-                self._add_polygon(parts, own, [(size, vertices)])
+                self._add_polygon(parts, own, vertices, range(index, index + 1))
             else:
-                parts.append(own.polyline % (next(self._handles), size, OPEN_POLYLINE, vertices))
+                head = own.polyline % (next(self._handles), vertices.counts[index], OPEN_POLYLINE)
+                parts += (head, vertices.texts[index])
         yield b"".join(parts)
 
     def _templates(self, layer: Layer, looks_like: Layer | None) -> _Templates:
@@ -169,7 +174,7 @@ class _Writer:
         name = self._names[layer]
         pen = pen_tags(looks_like) if looks_like else ""
         polyline = entity_tags("LWPOLYLINE", "AcDbPolyline", "%X", name, pen=pen)
-        texts = [polyline + tags((90, "%d"), (FLAGS, "%d")) + "%b", "", ""]
+        texts = [polyline + tags((90, "%d"), (FLAGS, "%d")), "", ""]
         hatch = (looks_like or layer).hatch
         if hatch:
             start = entity_tags("HATCH", "AcDbHatch", "%X", name, pen=pen) + HATCH_PLANE

@@ -14,15 +14,15 @@ from pathlib import Path
 from ...base.messages import tr
 from ...measure.bill import Bill, Elevation
 from ...measure.money import CENT_DECIMALS, add_up, as_decimal, rounded
-from ...measure.pricing import DECIMALS, Item
+from ...measure.pricing import DECIMALS, Item, in_list_order
 from ...measure.units import Measure
 from .cells import HEADING, TITLE, TO_FILL_IN, WORDS, Cell, Look, Sheet, decimals_format, sheet_name
 from .xlsx import write_workbook
 
 # Both sheets have these columns: A number, B code, C treatment, D class, E band, F quantity,
 # G unit, H rate and I amount. The bill may have two more, for the spot check.
-WIDTHS = (6, 11, 38, 22, 24, 13, 9, 13, 15)
-CHECK_WIDTHS = (13, 28)
+WIDTHS = (5, 9, 34, 19, 18, 11, 8, 14, 14)
+CHECK_WIDTHS = (11, 25)
 MONEY = Look("#,##0.00")
 SUM = replace(MONEY, bold=True, line_above=True)
 SECTION = Look(bold=True, fill="F0F0F0")
@@ -47,9 +47,9 @@ class _BillWorkbook:
         self._prices_name = sheet_name(tr("Unit prices"))
         self._has_checks = any(elevation.check.by_code for elevation in bill.elevations)
         self._items_by_price: dict[object, list[Item]] = {}
-        for elevation in bill.elevations:
-            for item in elevation.items:
-                self._items_by_price.setdefault(_price_key(item), []).append(item)
+        items = [item for elevation in bill.elevations for item in elevation.items]
+        for item in in_list_order(items):
+            self._items_by_price.setdefault(_price_key(item), []).append(item)
 
     def bill_sheet(self, title: str, facts: Sequence[str]) -> Sheet:
         """Each elevation's rows with a subtotal, then the total and the notes."""
@@ -60,7 +60,7 @@ class _BillWorkbook:
         if self._has_checks:
             rows[-1] += [
                 Cell(tr("Mapped (m²)"), replace(HEADING, align="right")),
-                Cell(tr("Spot check (95% interval)"), HEADING),
+                Cell(tr("Spot check (95% interval)"), replace(HEADING, align="right")),
             ]
         heading_row = len(rows)
         for elevation in self._bill.elevations:
@@ -164,7 +164,10 @@ def _check_cells(elevation: Elevation, item: Item) -> Row:
     if estimate is None or mapped_m2 is None:
         return []
     mapped = rounded(as_decimal(mapped_m2), DECIMALS[Measure.AREA])
-    return [Cell(mapped, Look(decimals_format(mapped))), Cell(estimate.text, WORDS)]
+    return [
+        Cell(mapped, Look(decimals_format(mapped))),
+        Cell(estimate.text, replace(WORDS, align="right")),
+    ]
 
 
 def _sum_row(label: str, amount: Decimal | None, first_row: int, last_row: int) -> Row:

@@ -38,7 +38,7 @@ UNITS = {
 WIDTHS = (24, 40, 13, 18, 10, 12, 10, 11, 12)
 UNIT_COLUMN = 4
 PRICE_COLUMN = 5
-SPARE_ROWS = 40  # made ready for further treatments
+SPARE_ROWS = 20  # made ready for further treatments
 
 
 def write_price_list(bill: Bill, path: Path) -> None:
@@ -109,7 +109,7 @@ def _each_once(rows: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
 
 
 def _list_sheet(rows: Sequence[Sequence[str]]) -> Sheet:
-    looks = [Look(TEXT_FORMAT)] * len(WIDTHS)
+    looks = [Look(TEXT_FORMAT, wraps=True)] * len(WIDTHS)
     looks[PRICE_COLUMN] = Look("#,##0.00", fill=TO_FILL_IN)
     headings, *body = rows
     body += [[""] * len(WIDTHS)] * SPARE_ROWS

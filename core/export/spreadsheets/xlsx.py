@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import html
-import math
 import re
+import textwrap
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,7 +26,8 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 LONGEST_TEXT = 32767  # that a cell can hold
 FIRST_OWN_FORMAT = 164  # lower ids are built in
 FIXED_FILLS = 2  # every workbook begins with these
-LINE_POINTS = 13.5
+LINE_HEIGHT = 1.45  # times the size of the font
+HIGHEST_ROW = 409  # points
 A4 = 9
 
 Style = tuple[Look, bool]  # and whether the text must be kept from being taken for a formula
@@ -165,14 +166,15 @@ def _worksheet(sheet: Sheet, styles: Sequence[Style]) -> str:
 
 
 def _row(row: Sequence[Cell], number: int, sheet: Sheet, styles: Sequence[Style]) -> str:
+    """Its height is stated, since not every spreadsheet fits a row to its text on opening."""
     cells = ""
-    height = ""
+    height = LINE_HEIGHT * Look().points
     for index, cell in enumerate(row):
         cells += _cell(cell, f"{column_letter(index)}{number}", styles.index(_style(cell)))
-        if cell.span > 1 and cell.look.wraps:  # no spreadsheet fits a row to a merged cell
-            lines = math.ceil(len(str(cell.value)) / sum(sheet.widths[index : index + cell.span]))
-            height = f' ht="{max(lines, 1) * LINE_POINTS}" customHeight="1"'
-    return f'<row r="{number}"{height}>{cells}</row>'
+        width = int(sum(sheet.widths[index : index + cell.span]))
+        lines = len(textwrap.wrap(str(cell.value), width)) if cell.look.wraps else 1
+        height = max(height, lines * LINE_HEIGHT * cell.look.points)
+    return f'<row r="{number}" ht="{min(height, HIGHEST_ROW):g}" customHeight="1">{cells}</row>'
 
 
 def _cell(cell: Cell, address: str, style: int) -> str:

@@ -12,9 +12,9 @@ import numpy as np
 
 from ..runs import expand_ranges
 
-BAND_PX = 8  # about as high as an edge is long
+BAND_PX = 12  # about as high as an edge is long
 CELL_PX = 12  # longer than most edges
-FEW_SUSPECTS = 0.1  # with a lower share, it pays to set aside the edges that are far from all
+FEW_SUSPECTS = 0.3  # with a lower share, it pays to set aside the edges that are far from all
 CLEARANCE = 0.02  # twice the area, in pixels, of a triangle so flat that rounding might turn it
 
 
@@ -44,10 +44,11 @@ def find_crossings(lines: Lines, is_suspect: np.ndarray) -> np.ndarray:
     if is_suspect.mean() < FEW_SUSPECTS:
         is_chosen = is_chosen & _is_near_suspects(lines, is_suspect)
     one, other = _close_pairs(lines, np.flatnonzero(is_chosen))
+    may_cross = is_suspect[one] | is_suspect[other]
     if lines.owners is not None:
-        have_common_owner = (lines.owners[one] & lines.owners[other]) != 0
-        one = one[have_common_owner]
-        other = other[have_common_owner]
+        may_cross &= (lines.owners[one] & lines.owners[other]) != 0
+    one = one[may_cross]
+    other = other[may_cross]
     points = lines.x + 1j * lines.y
     other_straddles, other_touches = _seen_from(points, one, other)
     one_straddles, one_touches = _seen_from(points, other, one)

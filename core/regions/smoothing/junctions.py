@@ -29,7 +29,9 @@ PLACE_BITS = 28  # a point's key is its line, followed by so many bits of its pl
 KIND_BITS = 2  # a corner's key is its point's, followed by the directions of its two edges
 BAND_BITS = 9  # the corners of 512 lines are searched together
 TRANSPOSED_KINDS = np.array([0, RIGHT, DOWN, OPPOSITE], np.uint8)
-BEYOND_ALL = np.iinfo(np.int64).max
+SHORT_EDGE_PX = 8
+GOLDEN_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 divided by the golden ratio
+SLOT_BITS = 20  # of the table in which edges are looked up
 
 
 def point_keys(line: np.ndarray, place: np.ndarray) -> np.ndarray:
@@ -82,15 +84,25 @@ class Junctions:
         return marked, np.insert(is_junction, after[new] + 1, True)
 
 
+def _slots(keys: np.ndarray) -> np.ndarray:
+    """A place in the table for each short piece of a line, by Knuth's multiplicative hash."""
+    pieces = (keys // SHORT_EDGE_PX).view(np.uint64)
+    return ((pieces * GOLDEN_MULTIPLIER) >> np.uint64(64 - SLOT_BITS)).view(np.int64)
+
+
 def _on_edges(
     junctions: np.ndarray, line: np.ndarray, start: np.ndarray, end: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each junction on an edge, ends included: the edge's index, and the place on its line."""
-    first = np.searchsorted(junctions, point_keys(line, np.minimum(start, end)))
-    high = point_keys(line, np.maximum(start, end))
-    edges = np.flatnonzero(np.append(junctions, BEYOND_ALL)[first] <= high)
-    counts = np.searchsorted(junctions, high[edges], "right") - first[edges]
-    owner, found = expand_ranges(first[edges], counts)
+    low = point_keys(line, np.minimum(start, end))
+    high = low + np.abs(end - start)
+    # Most edges are short and far from any junction, which a look-up tells sooner than a search.
+    is_near = np.zeros(2**SLOT_BITS, bool)
+    is_near[_slots(np.concatenate([junctions, junctions - SHORT_EDGE_PX]))] = True
+    edges = np.flatnonzero(is_near.take(_slots(low)) | (high - low > SHORT_EDGE_PX))
+    first = np.searchsorted(junctions, low[edges])
+    counts = np.searchsorted(junctions, high[edges], "right") - first
+    owner, found = expand_ranges(first, counts)
     return edges[owner], junctions[found] & (2**PLACE_BITS - 1)
 
 
@@ -144,7 +156,7 @@ class JunctionFinder:
         for tickets in bands.values():
             corners = np.concatenate([self._spool.get(ticket) for ticket in tickets])
             if len(tickets) > 1:
-                corners.sort(kind="stable")  # which is quick on stretches that are sorted
+                corners.sort()
             yield _junctions_along_lines(corners)
 
 
