@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
 
-from qgis.core import QgsFeature, QgsVectorLayer
+from qgis.core import QgsVectorLayer, QgsWkbTypes
 
+from ..core.base.errors import UnreadableFile
+from ..core.base.messages import tr
 from ..core.regions.wkb import COUNT, HEADER, LITTLE_ENDIAN, MULTIPOLYGON
+from ..core.survey.geopackage import GeoPackage
 from ..core.workflows.decay_layer import DecayFeature, DecayLayer
 from .attributes import as_text, shown_labels
-from .geometries import multipolygon_wkb
+from .earlier_work import first_table, geopackage_tables
+from .files import source_file, table_name
+from .geometries import from_wkb, multipolygon_wkb
 from .styles import MAP_NOTE
 from .vector_reading import VectorInput
 
-FLAT_MULTIPOLYGON = HEADER.pack(LITTLE_ENDIAN, MULTIPOLYGON, 0)[: -COUNT.size]
+FLAT_MULTIPOLYGON = HEADER.pack(LITTLE_ENDIAN, MULTIPOLYGON, 0)[: -COUNT.size]  # how its WKB begins
+PLAIN_TYPES = ("string", "integer", "integer64", "real")  # which SQLite gives just as QGIS does
 NUMBER_FIELDS = ("pixels", "area_m2", "drawn")
 
 
@@ -23,32 +32,24 @@ def decay_layer(
     """The layer in its own coordinates. `unit_m` is what the user has said that their unit is."""
     source = polygons.source
     field = polygons.require_field(class_field)
-    class_index = source.fields().lookupField(field)
-    values = source.uniqueValues(class_index)
+    values = source.uniqueValues(source.fields().lookupField(field))
     labels = shown_labels(polygons.layer, field, values, polygons.job)
-    number_indexes = [source.fields().lookupField(name) for name in NUMBER_FIELDS]
-    pixels_index, area_index, drawn_index = number_indexes
-    read_indexes = [index for index in (class_index, *number_indexes) if index >= 0]
+    number_fields = [name for name in NUMBER_FIELDS if source.fields().lookupField(name) >= 0]
 
     def class_name(value: object) -> str:
         text = as_text(value)
         return labels.get(text, text)
 
-    def wkb_of(feature: QgsFeature) -> bytes:
-        wkb = feature.geometry().asWkb().data()
-        if wkb.startswith(FLAT_MULTIPOLYGON):
-            return wkb
-        return multipolygon_wkb(polygons.polygon_of(feature))
-
     def read() -> Iterator[DecayFeature]:
-        for feature in polygons.all_features(read_indexes):
-            attributes = feature.attributes()
+        for wkb, row in _shapes_with(polygons, [*number_fields, field]):
+            stated = zip(number_fields, row)
+            numbers = {name: value for name, value in stated if isinstance(value, (int, float))}
             yield DecayFeature(
-                class_name(attributes[class_index]),
-                wkb_of(feature),
-                _number_at(attributes, pixels_index),
-                _number_at(attributes, area_index),
-                bool(_number_at(attributes, drawn_index)),
+                class_name(row[-1]),
+                wkb,
+                numbers.get("pixels"),
+                numbers.get("area_m2"),
+                bool(numbers.get("drawn")),
             )
 
     box = source.sourceExtent()
@@ -64,9 +65,43 @@ def decay_layer(
     )
 
 
-def _number_at(attributes: list[object], index: int) -> float | None:
-    value = attributes[index] if index >= 0 else None
-    return value if isinstance(value, (int, float)) else None
+def _shapes_with(polygons: VectorInput, fields: Sequence[str]) -> Iterator[tuple[bytes, Sequence]]:
+    """Each feature as a flat multipolygon, with its values in these fields."""
+    stored = _stored_table(polygons, fields)
+    if stored is None:
+        for feature in polygons.all_features():
+            yield multipolygon_wkb(polygons.polygon_of(feature)), [feature[name] for name in fields]
+        return
+    path, table = stored
+    try:
+        with closing(GeoPackage(path)) as file:
+            for wkb, row in file.shapes_with(table, fields):
+                is_plain = wkb.startswith(FLAT_MULTIPOLYGON)
+                yield wkb if is_plain else multipolygon_wkb(from_wkb(wkb)), row
+    except sqlite3.Error as error:
+        raise UnreadableFile(
+            tr("The layer for “{label}” cannot be opened.", label=polygons.label)
+        ) from error
+
+
+def _stored_table(polygons: VectorInput, fields: Sequence[str]) -> tuple[Path, str] | None:
+    """The GeoPackage and table that the layer shows whole and unedited, if there is one.
+
+    Reading that directly is several times faster than through QGIS.
+    """
+    layer = polygons.layer
+    if layer is None or not polygons.is_whole or layer.isEditable():
+        return None
+    provider = layer.dataProvider()
+    if provider.storageType() != "GPKG" or layer.wkbType() != QgsWkbTypes.Type.MultiPolygon:
+        return None
+    types = {field.name().lower(): field.typeName().lower() for field in provider.fields()}
+    path = source_file(layer)
+    if path is None or not all(types.get(name.lower()) in PLAIN_TYPES for name in fields):
+        return None
+    tables = geopackage_tables(path)
+    table = table_name(layer) or (first_table(path) if len(tables) == 1 else "")
+    return (path, table) if table in tables else None
 
 
 def _note_of(polygons: VectorInput) -> str:

@@ -75,16 +75,10 @@ class VectorInput:
             )
         return fields.at(index).name()
 
-    def all_features(self, field_indexes: list[int] | None = None) -> Iterator[QgsFeature]:
-        """As stored. Those with self-crossing outlines come too, at which Processing would stop.
-
-        With `field_indexes`, only those fields are read.
-        """
-        request = QgsFeatureRequest()
-        if field_indexes is not None:
-            request.setSubsetOfAttributes(field_indexes)
+    def all_features(self) -> Iterator[QgsFeature]:
+        """As stored. Those with self-crossing outlines come too, at which Processing would stop."""
         unchecked = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
-        return iter(self.source.getFeatures(request, unchecked))
+        return iter(self.source.getFeatures(QgsFeatureRequest(), unchecked))
 
     def features(self, grid: Grid) -> list[QgsFeature]:
         """In the image's coordinates, with straight edges, and in the order drawn."""

@@ -130,6 +130,14 @@ class GeoPackage:
         query = "SELECT name FROM sqlite_master WHERE type = 'table'"
         return {name for (name,) in self.database.execute(query)}
 
+    def shapes_with(self, table: str, fields: Sequence[str]) -> Iterator[tuple[bytes, Sequence]]:
+        """Each feature's WKB and some of its values, from a layer that any program has written."""
+        query = "SELECT column_name FROM gpkg_geometry_columns WHERE table_name = ? COLLATE NOCASE"
+        (geometry,) = self.database.execute(query, (table,)).fetchone()
+        names = ", ".join(map(_quoted, [geometry, *fields]))
+        for row in self.database.execute(f"SELECT {names} FROM {_quoted(table)}"):  # nosec B608
+            yield _wkb_in(row[0]), row[1:]
+
     def add_table(self, table: str, columns: Mapping[str, type], geometry: str = "") -> None:
         """A new layer. `geometry` is a type such as MULTIPOLYGON, or empty for a plain table."""
         definitions = ["fid INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL"]
@@ -238,6 +246,11 @@ class GeoPackage:
 
 def quoted(name: str) -> str:
     """A column's name for SQL. Users may add fields of any name."""
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _quoted(name: str) -> str:
+    """Any name as SQL spells it."""
     return '"' + name.replace('"', '""') + '"'
 
 

@@ -131,6 +131,25 @@ def test_plain_polygons_are_smoothed_on_any_grid(tmp_path, transform):
     assert area_m2 == pytest.approx((codes == 2).sum() * abs(transform.determinant), rel=1e-3)
 
 
+def test_unsaved_edits_and_a_filter_reach_the_drawing(tmp_path):
+    class_map = painted(tmp_path / "map.tif", "crust", (0, 0, 50, 50), (100, 0, 200, 50))
+    polygons = tmp_path / "decay.gpkg"
+    headless.run("combine", INPUT=[class_map], OUTPUT=tmp_path / "c.tif", POLYGONS=polygons)
+    layer = QgsVectorLayer(str(polygons))
+
+    def drawn():
+        headless.run("dxf", INPUT=layer, OUTPUT=tmp_path / "wall.dxf")
+        return {name: len(found) for name, found in hatches(tmp_path / "wall.dxf").items()}
+
+    assert drawn() == {"crust": 2}
+    layer.startEditing()
+    layer.changeAttributeValue(1, layer.fields().indexOf("class"), "salt")
+    assert drawn() == {"crust": 1, "salt": 1}
+    layer.rollBack()
+    layer.setSubsetString("pixels > 3000")
+    assert drawn() == {"crust": 1}
+
+
 def saved(path, *features):
     path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
     layer = QgsVectorLayer(str(path))
