@@ -32,8 +32,8 @@ class Task:
 class Lane(QObject):
     """Does one piece of work after another on a thread of its own.
 
-    The work gets `job`, and must touch no widget or layer. What it returns is handed to `done`,
-    and the sentence of its failure to `failed`, both on the main thread.
+    The work gets `job`, and must touch no widget, and no layer of the project. What it returns is
+    handed to `done`, and the sentence of its failure to `failed`, both on the main thread.
     """
 
     emptied = pyqtSignal()
@@ -55,12 +55,13 @@ class Lane(QObject):
 
     def submit(
         self, work: Callable[[Job], Result], done: Callable[[Result], object] | None = None
-    ) -> None:
+    ) -> Task:
         """Do the work after all that was submitted before."""
+        task = Task()
         if not self._is_closed:
-            task = Task()
             self._tasks.append(task)
             self._thread.submit(self._run, task, work, done)
+        return task
 
     def replace(
         self, work: Callable[[Job], Result], done: Callable[[Result], object] | None = None
@@ -108,6 +109,8 @@ class Lane(QObject):
             pass
         except DecayMapError as error:
             outcome = partial(self._failed, str(error))
+            if self._is_closed and task.is_wanted:  # nobody is left to tell
+                QgsMessageLog.logMessage(str(error), LOG_TAB, Qgis.MessageLevel.Critical)
         except Exception:
             if task.is_wanted:
                 outcome = partial(self._report_fault, traceback.format_exc())

@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from itertools import takewhile
 from pathlib import Path
 
-from qgis.core import QgsCoordinateReferenceSystem, QgsProject, QgsVectorLayer
-from qgis.PyQt.QtCore import QObject, pyqtSignal
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsMapLayer,
+    QgsProject,
+    QgsRasterLayer,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import QObject, pyqtSignal, pyqtSlot
 
 from ..algorithms.framework.survey_output import LOADED_LAYERS
 from ..core.base.messages import tr, translatable
 from ..core.survey.file import DECAY, EXAMPLES
 from ..qgis_io.files import table_name
-from ..qgis_io.layer_groups import GroupPlace, put_in_group
+from ..qgis_io.layer_groups import RESULT_PROPERTY, GroupPlace, put_in_group
 from ..qgis_io.loading import Level
 from ..qgis_io.open_layers import layers_on, update_classes
 from ..qgis_io.styles import Style
@@ -32,14 +39,46 @@ class SurveyLayers(QObject):
         self._crs = crs
         self._watched: set[str] = set()
         self._is_reloading = False
+        project.layersAdded.connect(self._watch_all)
+        self._watch_all()
 
-    def by_table(self) -> dict[str, QgsVectorLayer]:
-        """Those that are in the project now."""
-        return {
-            table_name(layer) or DECAY: layer
+    def close(self) -> None:
+        """Stop watching the layers."""
+        self._project.layersAdded.disconnect(self._watch_all)
+        self.blockSignals(True)
+
+    def all(self) -> list[tuple[str, QgsVectorLayer]]:
+        """Each that is in the project now, after its table. A table may have several."""
+        return [
+            (table_name(layer) or DECAY, layer)
             for layer in layers_on([self._path.resolve()], self._project)
             if isinstance(layer, QgsVectorLayer)
-        }
+        ]
+
+    def unsaved_edits(self) -> str:
+        """A sentence if a layer has any, since they would clash with a change to the file."""
+        for _, layer in self.all():
+            if layer.isModified():
+                return tr("Save or discard your edits to “{name}” first.", name=layer.name())
+        return ""
+
+    def uncover(self, photo: QgsRasterLayer) -> None:
+        """Tick the photo, and untick any rasters and other surveys over it.
+
+        All scaled photos begin at 0, 0, so those of other walls lie in the same place.
+        """
+        root = self._project.layerTreeRoot()
+        own = [layer for _, layer in self.all()]
+        root.findLayer(photo).setItemVisibilityCheckedParentRecursive(True)
+        shown = root.checkedLayers()
+        for layer in takewhile(lambda layer: layer != photo, root.layerOrder()):
+            is_other = layer in shown and layer not in own
+            if is_other and (isinstance(layer, QgsRasterLayer) or _is_of_a_survey(layer)):
+                root.findLayer(layer).setItemVisibilityChecked(False)
+
+    def by_table(self) -> dict[str, QgsVectorLayer]:
+        """One layer for each table that has any."""
+        return dict(self.all())
 
     def show_only(self, tables: Collection[str]) -> None:
         """Tick these layers, loading any that are missing, and untick the survey's others."""
@@ -50,8 +89,7 @@ class SurveyLayers(QObject):
 
     def tick_only(self, tables: Collection[str]) -> None:
         """Tick those of these layers that are in the project, and untick the survey's others."""
-        for table, layer in self.by_table().items():
-            self._watch(layer)
+        for table, layer in self.all():
             node = self._project.layerTreeRoot().findLayer(layer)
             if node is None:
                 continue
@@ -63,12 +101,12 @@ class SurveyLayers(QObject):
     def ticked(self) -> set[str]:
         """The tables of the layers that are shown."""
         shown = self._project.layerTreeRoot().checkedLayers()
-        return {table for table, layer in self.by_table().items() if layer in shown}
+        return {table for table, layer in self.all() if layer in shown}
 
     def reload(self, tables: Collection[str] | None = None, style: Style | None = None) -> None:
         """Show what the file has now in these tables, or in all. `style` has any new classes."""
         self._is_reloading = True
-        for table, layer in self.by_table().items():
+        for table, layer in self.all():
             if style:
                 update_classes(layer, style)
             if tables is None or table in tables:
@@ -88,13 +126,21 @@ class SurveyLayers(QObject):
         self._project.layerTreeRoot().insertLayer(0, layer).setExpanded(False)
         put_in_group(layer, self._project, GroupPlace(self._path.stem, table), level)
 
-    def _watch(self, layer: QgsVectorLayer) -> None:
-        if layer.id() not in self._watched:
-            self._watched.add(layer.id())
-            for signal in (layer.layerModified, layer.editingStopped, layer.dataChanged):
-                signal.connect(self._note_edit)
-            layer.afterCommitChanges.connect(self._note_edit)
+    @pyqtSlot()
+    def _watch_all(self) -> None:
+        for _, layer in self.all():
+            if layer.id() not in self._watched:
+                self._watched.add(layer.id())
+                layer.layerModified.connect(self._note_edit)
+                layer.afterCommitChanges.connect(self._note_edit)
+                layer.editingStopped.connect(self._note_edit)
+                layer.dataChanged.connect(self._note_edit)
 
+    @pyqtSlot()
     def _note_edit(self) -> None:
         if not self._is_reloading:
             self.edited.emit()
+
+
+def _is_of_a_survey(layer: QgsMapLayer) -> bool:
+    return bool(layer.customProperty(RESULT_PROPERTY))

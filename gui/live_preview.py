@@ -61,6 +61,7 @@ class LivePreview(QObject):
     def start(self) -> None:
         """Follow the examples and the view."""
         self._is_running = True
+        self._asked_for_network = False
         self._session.canvas.extentsChanged.connect(self._settling.start)
         self._note_teaching()
         self._update()
@@ -75,8 +76,7 @@ class LivePreview(QObject):
 
     def pause(self) -> None:
         """Leave the processor to other work, until the survey or the view changes."""
-        self.drafting.discard()
-        self._refining.discard()
+        self._discard_work()
         self._is_paused = True
 
     def show_bare(self, is_bare: bool) -> None:
@@ -89,7 +89,7 @@ class LivePreview(QObject):
             self._update()
 
     def _note_teaching(self) -> bool:
-        taught = (self._session.state.fingerprint, self._session.choices.get("network", True))
+        taught = (self._session.state.fingerprint, self._session.choices["network"])
         if taught == self._taught:
             return False
         if self._taught and taught[1] != self._taught[1]:
@@ -100,8 +100,12 @@ class LivePreview(QObject):
         self.doubted.emit([])
         return True
 
+    def _discard_work(self) -> None:
+        self.drafting.discard()
+        self._refining.discard()
+
     def _update(self) -> None:
-        self.pause()
+        self._discard_work()
         self._is_paused = False
         self.is_final = False
         window = self._session.plane.window_in_view()
@@ -122,7 +126,7 @@ class LivePreview(QObject):
 
     def _show_draft(self, frame: _Frame, window: Window) -> None:
         self._show(frame)
-        uses_network = self._session.choices.get("network", True)
+        uses_network = self._session.choices["network"]
         if uses_network and not self._has_network:
             self.progressed.emit(tr("This is a draft, without the pretrained network."))
             self._fetch_network()

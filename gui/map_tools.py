@@ -107,6 +107,11 @@ class BrushTool(PanelTool):
         self._trail = Mark(plane)
         self._path = QPainterPath()
 
+    @property
+    def is_down(self) -> bool:
+        """Whether a stroke is being drawn."""
+        return self._button is not None
+
     def set_radius(self, radius_px: int) -> None:
         """In pixels of the screen."""
         self._radius_px = radius_px

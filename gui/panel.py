@@ -40,6 +40,8 @@ class Panel(QgsDockWidget):
         super().__init__("Decay Map", parent)
         self.setObjectName("decaymapPanel")
         self.workspace: Workspace | None = None
+        self._step = START
+        self._is_in_view = False
         self._canvas = canvas
         self._project = project
         self.status = Status()
@@ -69,7 +71,7 @@ class Panel(QgsDockWidget):
         self.installEventFilter(self._keys)
         project.layersWillBeRemoved.connect(self._notice_removal)
         project.cleared.connect(self._drop_everything)
-        self.closed.connect(self.close_survey)
+        self.visibilityChanged.connect(self._follow_visibility)
         self._offer_steps()
         self.steps[START].click()
 
@@ -89,6 +91,7 @@ class Panel(QgsDockWidget):
         """Let go of QGIS, before the panel is deleted."""
         self.close_survey()
         self.status.lane.close()
+        self.visibilityChanged.disconnect(self._follow_visibility)
         self._canvas.removeEventFilter(self._keys)
         self._project.cleared.disconnect(self._drop_everything)
         self._project.layersWillBeRemoved.disconnect(self._notice_removal)
@@ -115,9 +118,16 @@ class Panel(QgsDockWidget):
             self.steps[page.id].setEnabled(bool(self.workspace and self.workspace.offers(page.id)))
 
     def _turn_to(self, step: str) -> None:
+        self._step = step
         self.start_page.setVisible(step == START)
         if self.workspace:
-            self.workspace.turn_to(None if step == START else step)
+            self.workspace.turn_to(step if step != START and self._is_in_view else None)
+
+    def _follow_visibility(self, is_in_view: bool) -> None:
+        """Out of sight, the panel leaves the mouse to QGIS. Long work goes on."""
+        if is_in_view != self._is_in_view:
+            self._is_in_view = is_in_view
+            self._turn_to(self._step)
 
     def _drop_everything(self) -> None:
         self.close_survey()

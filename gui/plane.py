@@ -19,10 +19,8 @@ from qgis.PyQt.QtCore import QPoint, QPointF
 
 from ..core.base.grid import Grid
 from ..core.base.windows import Window
+from ..core.survey.picking import Point
 from ..qgis_io.crs import transform_to
-
-Point = tuple[float, float]
-"""(x, y) in the photo's map coordinates."""
 
 CLICK_REACH_PX = 5  # on the screen
 PLANAR = "NONE"  # as an ellipsoid

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -40,6 +42,7 @@ METHODS = {
         translatable("For a photo taken at an angle: click the corners of a known rectangle."),
     ),
 }
+NAME_ENDING = "-scaled.tif"
 UNITS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 
 
@@ -57,6 +60,7 @@ class Scaling(QWidget):
         self._canvas = canvas
         self._status = status
         self._source: RasterSource | None = None
+        self._earlier_copy: Path | None = None
         self._tool: ClickTool | None = None
         self._mark: Mark | None = None
         self._method = ScaleMethod.DISTANCE
@@ -84,12 +88,16 @@ class Scaling(QWidget):
             widgets.text(tr("Or, if its coordinates are true to the wall, choose their unit:")),
             widgets.grid(len(UNITS_M), *self.unit_buttons.values()),
         )
+        self.resume_button = widgets.main_button(
+            tr("Go on with its scaled copy"), lambda: self.scaled.emit(self._earlier_copy)
+        )
         self.skip_button = widgets.button(
             tr("Go on without a scale"), partial(self.settled.emit, None)
         )
         self.setLayout(
             widgets.column_layout(
                 widgets.text(tr("This photo has no scale, which areas and lengths need.")),
+                self.resume_button,
                 widgets.grid(2, *self.method_buttons.values()),
                 self._hint,
                 *self._rows.values(),
@@ -106,6 +114,8 @@ class Scaling(QWidget):
         self._source = source
         self._tool = ClickTool(plane, self._add_point)
         self._mark = Mark(plane)
+        self._earlier_copy = _latest_copy(source.path)
+        self.resume_button.setVisible(self._earlier_copy is not None)
         self._units.setVisible(grid.georeferenced)
         self.show()
         plane.zoom_to(Window(0, 0, *grid.shape))
@@ -116,6 +126,8 @@ class Scaling(QWidget):
         if self._tool and self._mark:
             self._mark.hide()
             self._canvas.unsetMapTool(self._tool)
+            self._tool.deleteLater()
+            self._tool = None
         self.hide()
 
     def _choose(self, method: ScaleMethod) -> None:
@@ -167,11 +179,18 @@ class Scaling(QWidget):
         }
 
 
+def _latest_copy(photo: Path) -> Path | None:
+    """Of those that `_write_scaled` has made."""
+    name = re.compile(f"{re.escape(photo.stem)}(-[0-9]+)?{re.escape(NAME_ENDING)}")
+    copies = [path for path in photo.parent.iterdir() if name.fullmatch(path.name)]
+    return max(copies, key=os.path.getmtime, default=None)
+
+
 def _write_scaled(
     source: RasterSource, points: list[PhotoPoint], settings: ScaleSettings, job: Job
 ) -> Path:
     """A new file beside the photo."""
-    (name,) = unused_paths(source.path, {"OUTPUT": "-scaled.tif"}).values()
+    (name,) = unused_paths(source.path, {"OUTPUT": NAME_ENDING}).values()
     with Staging() as staging, closing(RasterFile(source)) as file:
         scale_photo(file, points, staging.path(name), settings, job)
     return Path(name)

@@ -14,11 +14,14 @@ from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from ..core.base.job import Job
 from ..core.raster.orthophoto import Orthophoto
+from ..core.settings.surveys import FacadeSettings
 from ..core.survey.examples import PaletteClass
 from ..core.survey.history import Edit, History, Step, editing
 from ..core.survey.reading import open_survey
 from ..core.survey.state import SurveyState, write_choices
 from ..core.survey.survey import Survey
+from ..core.survey.working_copy import writing_survey
+from ..core.workflows.inputs import Wall
 from ..qgis_io.styles import Style
 from ..qgis_io.survey_reading import edited_layers, unsaved_rows
 from ..qgis_io.survey_styles import store_survey_styles
@@ -29,6 +32,7 @@ from .status import Status, background_job
 
 Result = TypeVar("Result")
 
+SWITCHES = ("cracks", "moss", "network")  # the settings among the choices
 OUTSIDE_EDIT_DELAY_MS = 150  # QGIS signals one edit several times
 
 
@@ -39,6 +43,8 @@ class Opened:
     photo: Orthophoto
     path: Path
     state: SurveyState
+    wall: Wall
+    settings: FacadeSettings
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,7 @@ class _Change:
 
 
 class Session(QObject):
-    """`changed` is emitted after the survey has changed, with the names of the tables concerned.
+    """`changed` is emitted after the survey has changed, with the `Tables` concerned.
 
     `choices` is for whatever a page wants to find as it was left, in types that JSON can hold.
     `open_requested` asks the panel for another photo layer and survey path.
@@ -73,7 +79,10 @@ class Session(QObject):
         self.photo = opened.photo
         self.path = opened.path
         self.state = opened.state
-        self.choices: dict[str, Any] = dict(opened.state.choices)
+        self.wall = opened.wall
+        self.settings = opened.settings
+        switches = {name: getattr(opened.settings, name) for name in SWITCHES}
+        self.choices: dict[str, Any] = {**switches, **opened.state.choices}
         self.photo_layer_id = photo_layer.id()
         self.canvas = canvas
         self.project = project
@@ -88,6 +97,9 @@ class Session(QObject):
         self._outside_edit = QTimer(self, singleShot=True, interval=OUTSIDE_EDIT_DELAY_MS)
         self._outside_edit.timeout.connect(self.reread)
         self.layers.edited.connect(self._outside_edit.start)
+        self.layers.uncover(photo_layer)
+        self._undrawn: list[_Change] = []
+        self._edits.emptied.connect(self._redraw)
 
     @property
     def chosen_class(self) -> PaletteClass | None:
@@ -145,6 +157,7 @@ class Session(QObject):
 
         def finish(change: _Change) -> None:
             self._show(change)
+            self._redraw()
             done()
 
         self.canvas.stopRendering()
@@ -182,13 +195,14 @@ class Session(QObject):
     def close(self) -> None:
         """Every edit is saved when this returns. All other work stops soon after."""
         self._outside_edit.stop()
-        self.layers.edited.disconnect()
+        self.layers.close()
         ending = [*self._lanes, self.status.abandon_work()]
         for lane in ending:
             lane.close()
         self.canvas.stopRendering()
         self.save_choices()
         self._edits.close(finishes_work=True)
+        self.layers.reload()
         threading.Thread(target=_close_after, args=(ending, self.photo)).start()
 
     def _make_step(
@@ -206,6 +220,10 @@ class Session(QObject):
                 done(step)
 
         self.status.clear()
+        obstacle = self.layers.unsaved_edits()
+        if obstacle:
+            self._fail_edit(obstacle)
+            return
         self.canvas.stopRendering()  # nothing can be written while a layer is being read
         self._edits.submit(work, finish)
 
@@ -214,14 +232,22 @@ class Session(QObject):
         before = self._styled
         self._styled = state
         if restyles or (state.palette, state.legend) != (before.palette, before.legend):
-            return _Change(state, tables, store_survey_styles(self.path, Job()))
+            with writing_survey(self.path):
+                return _Change(state, tables, store_survey_styles(self.path, Job()))
         return _Change(state, tables, None)
 
     def _show(self, change: _Change) -> None:
         self.state = change.state
-        self.layers.reload(change.tables, change.style)
-        self.canvas.refresh()
+        self._undrawn.append(change)
         self.changed.emit(Tables(change.tables))
+
+    def _redraw(self) -> None:
+        """Only once no edit is waiting, since a layer that is being drawn would hold it up."""
+        changes = self._undrawn
+        self._undrawn = []
+        for change in changes:
+            self.layers.reload(change.tables, change.style)
+        self.canvas.refresh()
 
     def _fail_edit(self, sentence: str) -> None:
         self.status.warn(sentence)

@@ -13,7 +13,7 @@ from ..core.base.job import Job
 from ..core.base.messages import tr
 from ..installation import network
 from . import widgets
-from .lanes import Lane
+from .lanes import Lane, Task
 
 Result = TypeVar("Result")
 
@@ -62,7 +62,7 @@ class Status(QWidget):
         label: str,
         work: Callable[[Job], Result],
         done: Callable[[Result], object] | None = None,
-    ) -> None:
+    ) -> Task:
         """Do long work in the background. If it fails or is cancelled, `done` is not called."""
         lane = self.lane
 
@@ -71,7 +71,7 @@ class Status(QWidget):
             return work(job)
 
         self._progress.show()
-        lane.submit(announced, done)
+        return lane.submit(announced, done)
 
     def cancel(self) -> None:
         """Stop the long work."""

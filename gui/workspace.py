@@ -37,13 +37,17 @@ class Workspace(QObject):
         self.undo_button = widgets.button(tr("Undo"), session.undo, "mActionUndo.svg")
         self.redo_button = widgets.button(tr("Redo"), session.redo, "mActionRedo.svg")
         self.totals = RunningTotals(session)
+        self.behind = widgets.text(
+            tr("The examples have changed since the wall was mapped: map it again under Teach.")
+        )
         self.foot = widgets.column(
             widgets.grid(2, self.undo_button, self.redo_button),
             self.totals,
+            self.behind,
             widgets.text(_describe_size(session.photo.grid)),
         )
-        session.changed.connect(self._offer_history)
-        self._offer_history()
+        session.changed.connect(self._show_state)
+        self._show_state()
 
     def offers(self, step: str) -> bool:
         """Whether the page with this id can be used yet."""
@@ -56,7 +60,7 @@ class Workspace(QObject):
         self.session.plane.zoom_to(
             Window(*choices.get("view", (0, 0, *self.session.photo.grid.shape)))
         )
-        step = choices.get("page", "")
+        step = choices.get("page", "correct")
         return step if self.offers(step) else next(iter(self._page_types))
 
     def turn_to(self, step: str | None) -> None:
@@ -111,6 +115,8 @@ class Workspace(QObject):
         session.close()
         if session.state.is_mapped:
             session.layers.tick_only(SURVEY_LAYERS)
+        for tool in session.canvas.findChildren(PanelTool):  # the canvas would keep them for good
+            tool.deleteLater()
         for widget in (self.body, self.foot):
             widget.hide()
             widget.deleteLater()
@@ -131,7 +137,8 @@ class Workspace(QObject):
             return False
         return any(layer.isEditable() for layer in self.session.project.mapLayers().values())
 
-    def _offer_history(self) -> None:
+    def _show_state(self) -> None:
+        self.behind.setVisible(self.session.state.is_behind_examples)
         history = self.session.history
         for button, steps in ((self.undo_button, history.done), (self.redo_button, history.undone)):
             button.setEnabled(bool(steps))

@@ -119,7 +119,7 @@ def change_palette(file: SurveyFile, old: PaletteClass | None, new: PaletteClass
     others = [each for each in palette if each != old]
     if new:
         _require_new(new, others)
-    if old and (new is None or new.name != old.name):
+    if old and old != new:
         _require_unmapped(file, old)
     if old:
         _change_examples(file, old, new)
@@ -144,8 +144,8 @@ def _require_unmapped(file: SurveyFile, old: PaletteClass) -> None:
     if file.is_mapped() and file.read_about().legend.find(old.name, broadly=False):
         raise UnusableInput(
             tr(
-                "“{name}” is in the map, so it cannot be renamed or removed: "
-                "erase its examples, and map the wall again first.",
+                "“{name}” is in the map, so it cannot be changed or removed: first erase its "
+                "examples and the patches that you drew of it, and map the wall again.",
                 name=old.name,
             )
         )

@@ -163,6 +163,11 @@ class SurveyFile(GeoPackage):
         """False for a survey that has been started, but holds no map yet."""
         return bool(self.written_checksums(SURVEYED))
 
+    def found_codes(self) -> frozenset[int]:
+        """Those of the classes that were anywhere on the wall when the survey was written."""
+        query = "SELECT DISTINCT code FROM decaymap_runs"
+        return frozenset(code for (code,) in self.database.execute(query))
+
     def written_checksums(self, layer: str) -> set[int]:
         """Those of the features that the plugin wrote into a layer."""
         query = "SELECT checksum FROM decaymap_written WHERE layer = ? AND checksum NOT NULL"

@@ -80,10 +80,9 @@ class History:
             if is_amending:
                 _replay(self.done[-1].reversed(), file)
             step = Step(label, *_record(edit, file), subject)
-        if is_amending:
-            self.done.pop()
+        replaced = self.done.pop() if is_amending else None
         if step.before == step.after:
-            return None
+            return replaced.reversed() if replaced else None
         self.done = [*self.done, step][-MOST_STEPS:]
         self.undone = []
         return step

@@ -21,6 +21,7 @@ from .polygons import envelope_around, pixels_of, polygons_on
 from .reading import lines_in
 
 Point = tuple[float, float]
+"""(x, y) in the photo's map coordinates."""
 
 
 class Picked(NamedTuple):
@@ -70,8 +71,7 @@ class InBox(NamedTuple):
             for row, pieces in cracks_on(file, box, grid)
             if box.values_at(pieces.position).all()
         ]
-        patches = _patches_on(file, box, grid)
-        return cracks + [patch for patch in patches if not len(patch.pixels.subtract(box))]
+        return [*cracks, *_patches_on(file, box, grid, wholly=True)]
 
 
 Pick = Union[AtPoint, InBox]
@@ -92,8 +92,8 @@ def _as_picked(row: Row, pieces: CrackPieces, grid: Grid) -> Picked:
     return Picked(CRACKS, row, pieces.stroke(radii_px, grid).union())
 
 
-def _patches_on(file: SurveyFile, area: Runs, grid: Grid) -> Iterator[Picked]:
-    for row, pixels in polygons_on(file, DECAY, area, grid):
+def _patches_on(file: SurveyFile, area: Runs, grid: Grid, wholly: bool = False) -> Iterator[Picked]:
+    for row, pixels in polygons_on(file, DECAY, area, grid, wholly):
         if text_of(row, "origin") != FOUND or not names_cracks(text_of(row, "class")):
             yield Picked(DECAY, row, pixels)
 

@@ -32,14 +32,22 @@ def envelope_around(pixels: Runs, grid: Grid) -> Envelope:
     return envelope_of(grid.to_map(corners))
 
 
-def polygons_on(file: SurveyFile, table: str, area: Runs, grid: Grid) -> Iterator[tuple[Row, Runs]]:
-    """Each feature that has pixels in the area, with all of its pixels."""
+def polygons_on(
+    file: SurveyFile, table: str, area: Runs, grid: Grid, wholly: bool = False
+) -> Iterator[tuple[Row, Runs]]:
+    """Each feature that has any of its pixels in the area, or all of them, with all its pixels."""
     if not len(area):
         return
     rows = [row for row in file.rows_near(table, envelope_around(area, grid)) if row.wkb]
     pixels = rasterize_shapes([Shape(geometry_of(row)) for row in rows], grid, Job())
-    for index in np.unique(pixels.intersect(area)[0].value).tolist():
-        yield rows[index], pixels[pixels.value == index].union()
+    pixels = pixels[np.argsort(pixels.value, kind="stable")]
+    first_run = np.searchsorted(pixels.value, np.arange(len(rows) + 1))
+    pixels_inside = pixels.intersect(area)[0].pixels_by_value(len(rows))
+    is_on = pixels_inside > 0
+    if wholly:
+        is_on &= pixels_inside == pixels.pixels_by_value(len(rows))
+    for index in np.flatnonzero(is_on).tolist():
+        yield rows[index], pixels[first_run[index] : first_run[index + 1]].union()
 
 
 def insert_polygon(

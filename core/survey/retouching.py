@@ -15,6 +15,7 @@ import numpy as np
 
 from ..base.errors import UnusableInput
 from ..base.grid import Grid
+from ..base.job import Job
 from ..base.messages import tr
 from ..base.windows import Window
 from ..legend.legend import Legend
@@ -24,14 +25,16 @@ from ..raster.orthophoto import Orthophoto
 from ..raster.sampling import bounding_window
 from ..regions.runs import Runs
 from ..regions.shapes import Line
+from .corrections import Action, Correction, plain_corrections
 from .examples import PaletteClass
 from .file import CRACKS, DECAY, DRAWN, EDITED, SURVEYED, SurveyFile
 from .hand_work import USERS_FIELDS, geometry_of, text_of
 from .lines import line_table, names_cracks
 from .picking import Pick, cracks_on
 from .polygons import insert_polygon, pixels_of, polygons_on, separate_patches
-from .writing import envelope_of
+from .writing import envelope_of, write_corrections
 
+SOURCE = "panel"  # of the corrections that erasing leaves in the survey
 STRIP_ROWS = 256
 SHORTEST_STUB_PX = 3  # what is left of a crack beside a stroke and is shorter than this goes too
 
@@ -48,13 +51,12 @@ def paint_class(
     area = _shown(pixels_of(polygon, grid), photo, grid)
     if chosen.role is Role.NOT_WALL:
         _change_surface(file, grid, lambda surface: surface.subtract(area))
-    else:
-        _change_surface(file, grid, lambda surface: Runs.union_of([surface, area], area.stride))
+        return
+    _change_surface(file, grid, lambda surface: Runs.union_of([surface, area], area.stride))
     if chosen.role is Role.DECAY:
         _add_patch(file, area, chosen, {"origin": DRAWN}, grid)
     else:
-        _cut_patches(file, area, grid, lambda _name: True)
-        _cut_cracks(file, area, grid)
+        erase_class(file, polygon, chosen, photo)
 
 
 def erase_class(
@@ -69,6 +71,11 @@ def erase_class(
         _change_surface(file, grid, lambda surface: Runs.union_of([surface, wall], area.stride))
         return
     erases_all = chosen.role is Role.SOUND
+    if len(area):  # so that no later map puts it there either
+        erasure = Correction(
+            polygon, "" if erases_all else chosen.name, Action.ERASE, source=SOURCE
+        )
+        write_corrections(file, plain_corrections([erasure], Job()))
     _cut_patches(
         file, area, grid, lambda name: erases_all or _same(name, chosen.name, about.legend)
     )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..legend.legend import Legend
+from ..legend.legend import Legend, MapClass
 from ..regions.shapes import Shape
 from .examples import PaletteClass, examples_fingerprint, read_examples, read_palette
 from .file import SurveyFile, reading_survey
@@ -23,7 +23,8 @@ MAPPED_EXAMPLES = "mapped_examples"
 class SurveyState:
     """`fingerprint` is that of the examples, and `mapped_fingerprint` of those last mapped from.
 
-    `choices` are the panel's switches, and where the user was.
+    `found_codes` are the classes of `legend` that the last map had. `choices` are the panel's
+    switches, and where the user was.
     """
 
     palette: Sequence[PaletteClass]
@@ -32,6 +33,7 @@ class SurveyState:
     mapped_fingerprint: str
     is_mapped: bool
     legend: Legend
+    found_codes: frozenset[int]
     choices: Mapping[str, Any]
 
     @classmethod
@@ -45,6 +47,7 @@ class SurveyState:
                 file.read_value(MAPPED_EXAMPLES),
                 file.is_mapped(),
                 file.read_about().legend,
+                file.found_codes(),
                 json.loads(file.read_value(CHOICES) or "{}"),
             )
 
@@ -52,6 +55,15 @@ class SurveyState:
     def is_behind_examples(self) -> bool:
         """Whether the examples have changed since the panel mapped the wall."""
         return self.mapped_fingerprint not in ("", self.fingerprint)
+
+    def untaught_classes(self) -> list[MapClass]:
+        """The decay that a classifier has found, and would not find again for want of examples."""
+        taught = [self.legend.find(name) for name in {example.name for example in self.examples}]
+        return [
+            entry
+            for entry in self.legend.decay
+            if entry.code in self.found_codes and not entry.id and entry not in taught
+        ]
 
 
 def write_choices(file: SurveyFile, choices: Mapping[str, Any]) -> None:

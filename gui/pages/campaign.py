@@ -10,7 +10,6 @@ from pathlib import Path
 from qgis.core import QgsProviderRegistry
 from qgis.PyQt.QtWidgets import QFileDialog
 
-from ...core.base.errors import DecayMapError
 from ...core.base.grid import Grid
 from ...core.base.job import Job
 from ...core.base.messages import tr, translatable
@@ -20,14 +19,12 @@ from ...core.raster.source import RasterSource
 from ...core.workflows.align import PointPair
 from ...core.workflows.new_campaign import NewCampaign, find_earlier_survey, start_campaign
 from ...core.workflows.start_survey import NAME_ENDING
-from ...qgis_io.open_layers import require_no_unsaved_edits
 from ...qgis_io.raster_reading import open_raster_layer
 from .. import widgets
 from ..point_pairs import PointPairs
-from ..session import Session
+from ..session import SWITCHES, Session
 from ..since_earlier import SinceEarlier
 from ..toolbox import unused_paths
-from ..wall_mapping import SWITCHES
 from .page import Page
 
 FILE_ENDINGS = {"photo": "-aligned.tif", "survey": f"-aligned{NAME_ENDING}"}
@@ -71,17 +68,16 @@ class CampaignPage(Page):
         """Align a later photo in the background, and then turn the panel to its new survey."""
         session = self.session
         session.status.clear()
-        try:
-            require_no_unsaved_edits(session.layers.by_table().values())
-        except DecayMapError as error:
-            session.status.warn(str(error))
+        obstacle = session.layers.unsaved_edits()
+        if obstacle:
+            session.status.warn(obstacle)
             return
         session.status.lane.cancel()
         named = unused_paths(session.path.with_name(photo.name), FILE_ENDINGS)
         paths = (Path(named["photo"]), Path(named["survey"]))
         source = RasterSource(photo)
         # The wall is mapped as it was the last time, or the methods would differ too.
-        choices = {name: session.choices[name] for name in SWITCHES if name in session.choices}
+        choices = {name: session.choices[name] for name in SWITCHES}
         choices.update(page=self.id, earlier_date=session.choices.get("later_date", ""))
         warnings: list[str] = []
 

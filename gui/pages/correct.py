@@ -60,7 +60,7 @@ TOOLS = {
         "e",
         translatable("Eraser"),
         "mActionDeletePart.svg",
-        translatable("Erase the chosen class only."),
+        translatable("Erase the chosen class. With a sound class, erase all decay and cracks."),
     ),
 }
 
@@ -89,16 +89,17 @@ class CorrectPage(Page):
             self.buttons[tool] = widgets.choice_button(text, partial(self._take, tool), icon)
         self._hint = widgets.text()
         self._size = BrushSize(session, self._brush)
-        self.behind = widgets.text(
-            tr("The examples have changed since the wall was mapped: map it again under Teach.")
-        )
         tools = widgets.grid(2, *self.buttons.values())
-        self.setLayout(widgets.column_layout(tools, self._size, self._hint, self.behind))
-        session.changed.connect(self._note_examples)
+        self.setLayout(widgets.column_layout(tools, self._size, self._hint))
 
     def enter(self) -> None:
-        self._note_examples()
-        self.buttons.get(self.session.choices.get("tool", ""), self.buttons["delete"]).click()
+        """No tool is in hand, so that a stray click changes nothing."""
+        for button in self.buttons.values():
+            button.setAutoExclusive(False)
+            button.setChecked(False)
+            button.setAutoExclusive(True)
+        self._size.setEnabled(False)
+        self._hint.setText(tr("Choose a tool."))
 
     def key_action(self, event: QKeyEvent) -> KeyAction | None:
         for tool, (key, *_) in TOOLS.items():
@@ -107,14 +108,10 @@ class CorrectPage(Page):
         return self._size.key_action(event)
 
     def _take(self, tool: str) -> None:
-        self.session.choices["tool"] = tool
         self._brush.erases = tool == "erase"
         self._size.setEnabled(self.tools[tool] is self._brush)
         self._hint.setText(tr(TOOLS[tool][-1]))
         self.use_tool(self.tools[tool])
-
-    def _note_examples(self) -> None:
-        self.behind.setVisible(self.session.state.is_behind_examples)
 
     def _paint(self, stroke: Polygon, erases: bool) -> None:
         chosen = self.session.chosen_class

@@ -24,10 +24,15 @@ from ...core.base.messages import tr
 from ...core.base.staging import same_file
 from ...core.raster.file import RasterFile
 from ...core.raster.source import RasterSource
-from ...core.settings.surveys import FacadeSettings
 from ...core.survey.state import SurveyState
 from ...core.workflows.inputs import Wall, open_photo
-from ...core.workflows.start_survey import read_about, start_survey, usual_survey_path
+from ...core.workflows.start_survey import (
+    last_extent,
+    last_settings,
+    read_about,
+    start_survey,
+    usual_survey_path,
+)
 from ...qgis_io.files import source_file
 from ...qgis_io.raster_reading import open_raster_layer, raster_source
 from ...qgis_io.survey_reading import survey_file
@@ -184,11 +189,13 @@ def _open(source: RasterSource, path: Path, asks_scale: bool, job: Job) -> Opene
         file = resources.enter_context(closing(RasterFile(source, caps_cache=False)))
         if asks_scale and file.grid.unit_m is None and not path.exists():
             return file.grid
-        photo = open_photo(file, FacadeSettings(), None, job)
+        wall = Wall(file, last_extent(path))
+        settings = last_settings(path)
+        photo = open_photo(file, settings, wall.extent.surface(file.grid, job), job)
         if file.grid.unit_m:
             file.grid.log_scale(job)
-        start_survey(Wall(file), path)
+        start_survey(wall, path)
         store_survey_styles(path, job)
-        opened = Opened(photo, path, SurveyState.read(path))
+        opened = Opened(photo, path, SurveyState.read(path), wall, settings)
         resources.pop_all()
         return opened

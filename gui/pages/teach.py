@@ -42,7 +42,8 @@ class TeachPage(Page):
         super().__init__(session)
         self.live = LivePreview(session)
         self.doubts = Mark(session.plane, DOUBT_COLOUR, DOUBT_WIDTH_PX)
-        self._mapping = WallMapping(session)
+        self.mapping = WallMapping(session, self)
+        self.mapping.mapped.connect(self._go_on)
         self._brush = BrushTool(session.plane, self._paint)
         self._visited: list[Window] = []
 
@@ -104,7 +105,7 @@ class TeachPage(Page):
             self.session.save_choices()
             self.live.notice_examples()
 
-        return widgets.switch(label, self.session.choices.get(setting, True), toggled)
+        return widgets.switch(label, self.session.choices[setting], toggled)
 
     def _take_brush(self, erases: bool) -> None:
         self._brush.erases = erases
@@ -162,6 +163,12 @@ class TeachPage(Page):
     def _map_wall(self) -> None:
         def start() -> None:
             self.live.pause()
-            self._mapping.start(lambda: self.finished.emit("correct"))
+            self.mapping.start()
 
         self.session.after_edits(start)
+
+    def _go_on(self) -> None:
+        """Unless the user has turned to something else meanwhile, or has gone on teaching."""
+        is_teaching = self.session.state.is_behind_examples or self._brush.is_down
+        if self.isVisible() and not is_teaching:
+            self.finished.emit("correct")

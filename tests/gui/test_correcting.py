@@ -136,12 +136,12 @@ def test_corrections_stay_when_the_wall_is_mapped_again(mapped):
     teach = mapped.turn_to("teach")
     mapped.key("1")
     mapped.drag((350, 360), (420, 380))
-    assert mapped.turn_to("correct").behind.isVisible()
-    mapped.turn_to("teach")
+    mapped.settle()
+    assert mapped.panel.workspace.behind.isVisible()
     mapped.press(teach.map_button)
     assert shown_pixels(mapped) == {name: about(pixels) for name, pixels in before.items()}
     assert crack_metres(mapped) == about(0.16)
-    assert not mapped.page.behind.isVisible()
+    assert not mapped.panel.workspace.behind.isVisible()
 
 
 def test_any_run_of_corrections_is_undone_and_redone_exactly(mapped):

@@ -46,6 +46,11 @@ def test_two_clicks_and_a_distance_scale_a_photo_and_the_ruler_is_right(desk, tm
     desk.settle()
     assert desk.session.path.name == "wall-scaled-survey.gpkg"
     assert ruler_m(desk, (0, 0), (600, 0)) == pytest.approx(4.2, rel=0.005)
+    desk.project.clear()
+    desk.open(tmp_path / "wall.png")
+    desk.press(desk.panel.start_page.scaling.resume_button)
+    desk.settle()
+    assert desk.session.path.name == "wall-scaled-survey.gpkg"
 
 
 def test_four_corners_rectify_a_photo(desk, tmp_path):
@@ -101,7 +106,7 @@ def test_a_survey_opens_as_it_was_left(desk, photo):
     assert desk.page.live.is_final
 
 
-@pytest.mark.parametrize("interruption", ["project closed", "photo removed", "panel closed"])
+@pytest.mark.parametrize("interruption", ["project closed", "photo removed"])
 def test_an_interruption_in_mid_computation_loses_nothing(mapped, interruption):
     path = mapped.session.path
     teach = mapped.turn_to("teach")
@@ -112,10 +117,8 @@ def test_an_interruption_in_mid_computation_loses_nothing(mapped, interruption):
     mapped.wait_until(lambda: running.is_busy)
     if interruption == "project closed":
         mapped.project.clear()
-    elif interruption == "photo removed":
-        mapped.project.removeMapLayer(mapped.session.photo_layer_id)
     else:
-        mapped.panel.close()
+        mapped.project.removeMapLayer(mapped.session.photo_layer_id)
     running.join()
     mapped.settle()
     assert mapped.panel.workspace is None
