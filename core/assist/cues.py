@@ -92,8 +92,8 @@ class Cues:
         down = np.square(np.diff(self._looks, axis=1)).sum(0)
         by_edges = _path_costs(across, down, coarse)
 
-        rows, columns = np.indices(by_colour.shape, dtype=np.float32, sparse=True)
-        apart_px = np.sqrt((rows - row) ** 2 + (columns - column) ** 2)
+        rows, columns = (np.arange(side, dtype=np.float32) for side in by_colour.shape)
+        apart_px = np.sqrt((rows[:, None] - row) ** 2 + (columns - column) ** 2)
         planes = [
             1 / (1 + by_colour),
             _double(1 / (1 + by_look)),

@@ -88,7 +88,7 @@ def _colour_evidence(tones: Raster, found: Raster) -> np.ndarray:
 def _obey(logits: np.ndarray, seed: Seed, radius_px: float) -> None:
     """Where a click is contradicted, make a disc around it agree, in place."""
     if (logits[seed.row, seed.column] > 0) != seed.adds:
-        rows, columns = np.indices(logits.shape, sparse=True)
+        rows, columns = np.ogrid[: logits.shape[0], : logits.shape[1]]
         is_near = (rows - seed.row) ** 2 + (columns - seed.column) ** 2 <= radius_px**2
         logits[is_near] = 1 if seed.adds else -1
 

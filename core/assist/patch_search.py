@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 
 import numpy as np
-from scipy import ndimage, special
+from scipy import special
 
 from ..base.windows import Window, window_around
 from .looks import SMALLEST_WINDOW_PX, SURE_LOGIT, Look, Question
@@ -24,13 +23,10 @@ TRUST_POWER = 4  # so that a few good looks decide
 SIZE_POWER = 0.1  # of two looks that are about as sure, the whole beats a crumb of it
 VOTE_PIXELS = 128 * 128
 LEAST_CHANCE = special.expit(-SURE_LOGIT)
-DEEP_SHARE = 0.4  # of a patch's greatest depth: taking away so deep inside says that all is wrong
 
 
 def search_patch(question: Question) -> Raster:
     """The log odds of the patch, in a window of the view around it."""
-    if _is_rejected(question):
-        question = replace(question, before=None)
     known = _known_extent(question)
     if question.before is None:
         looks = _zoom_out(question, known)
@@ -41,17 +37,6 @@ def search_patch(question: Question) -> Raster:
         looks.append(question.look(question.with_margin(box, share), turns))
     box = box.joined(max(looks, key=_weight).box or known)
     return _vote(looks, question.with_margin(box, FINAL_MARGIN))
-
-
-def _is_rejected(question: Question) -> bool:
-    """Whether the last click takes away the heart of the patch, so that its size is open again."""
-    if question.before is None or question.clicks[-1].adds:
-        return False
-    window = question.before.window
-    shape = fitting_shape(window, VOTE_PIXELS)
-    depths = ndimage.distance_transform_edt(np.pad(question.mask_before(window, shape), 1))
-    last = replace(question, clicks=question.clicks[-1:]).seeds_on(window, shape)
-    return any(depths[seed.row + 1, seed.column + 1] > DEEP_SHARE * depths.max() for seed in last)
 
 
 def _known_extent(question: Question) -> Window:

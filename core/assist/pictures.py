@@ -18,6 +18,7 @@ KEPT_PIXELS = 8_000_000  # in the reduced copy of the whole photo, at four bytes
 LEAST_REDUCTION = 4
 BLOCK_PX = 512  # the reduced copy is filled in squares of so many pixels of the photo
 QUICK_PIXELS = 2_000_000  # a window of this size is decoded in a few hundredths of a second
+SAMPLES_ACROSS = 3  # so many pixels of the reduced copy, each way, give a mean that is good enough
 FEWEST_PIXELS = 96 * 96  # a window is never taken from the reduced copy if it has fewer there
 
 
@@ -72,7 +73,7 @@ class Pictures:
         kept_pixels = pixels / self._reduction**2
         is_too_slow = pixels > QUICK_PIXELS and kept_pixels >= FEWEST_PIXELS
         if kept_pixels >= math.prod(shape) or is_too_slow:
-            layers = self._read_reduced(window).resample(window, shape) / np.float32(255)
+            layers = self._read_reduced(window, shape).resample(window, shape) / np.float32(255)
         else:
             tile = self.photo.read(window)
             layers = Raster(np.vstack([tile.rgb(), tile.valid[None]]), window).resample(
@@ -87,8 +88,12 @@ class Pictures:
         for _ in job.map(self._read_block, [block for row in _blocks_of(window) for block in row]):
             pass
 
-    def _read_reduced(self, window: Window) -> Raster:
-        blocks = [[self._read_block(block) for block in row] for row in _blocks_of(window)]
+    def _read_reduced(self, window: Window, shape: tuple[int, int]) -> Raster:
+        """The reduced copy around a window, thinned out if it is far finer than a shape needs."""
+        spare = min(np.divide(window.shape, shape)) / self._reduction / SAMPLES_ACROSS
+        step = min(2 ** int(math.log2(max(spare, 1))), BLOCK_PX // self._reduction)
+        kept = np.s_[:, step // 2 :: step, step // 2 :: step]
+        blocks = [[self._read_block(block)[kept] for block in row] for row in _blocks_of(window)]
         return Raster(np.block(blocks), window.aligned(BLOCK_PX))
 
     def _read_block(self, block: Window) -> np.ndarray:

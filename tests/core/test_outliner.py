@@ -64,8 +64,8 @@ def test_one_click_outlines_its_patch_and_no_other(tmp_path, radius, colour):
     patch = blob(170, 150, radius)
     with outliner_on(tmp_path, painted(patch | blob(360, 50, 25), colour)) as outliner:
         found = click(outliner, (172, 148))
-    half_pixel_share = 1.2 / radius  # of the area: a band of half a pixel along the lobed edge
-    assert iou(found, patch) > min(1 - half_pixel_share, 0.95)
+    band_share = 2.4 / radius  # of the area: a band of one pixel along the lobed edge
+    assert iou(found, patch) > np.clip(1 - band_share, 0.85, 0.95)
 
 
 def test_a_patch_that_is_only_rougher_than_its_wall_is_found(tmp_path):

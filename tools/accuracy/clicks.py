@@ -90,6 +90,8 @@ def compare_crack(
     started = time.process_time()
     traced = trace_crack(photo, *photo.grid.to_map(ends))
     seconds = time.process_time() - started
+    if traced is None:  # counted as wholly wrong
+        return -1, np.inf, 0, seconds
     line = photo.grid.to_pixels(traced.points)
     along = np.append(0, np.hypot(*np.diff(line, axis=0).T).cumsum())
     points = np.column_stack([np.interp(np.arange(along[-1]), along, axis) for axis in line.T])
