@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence, Sized
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -19,20 +19,18 @@ from ..regions.runs import Runs
 from ..regions.shapes import Line
 from ..survey.lines import crack_class
 from ..survey.survey import Survey
+from .costs import figures_by_class, find_costs, log_prices, with_open_rates
 from .figures import SIZE_BANDS_CM2, measure_areas, measure_lines
-from .money import add_up, share_out, to_cents
+from .money import add_up
 from .pricing import Item, Pricing
 from .rates import Rates
 from .repointing import REPOINTING
 from .tally import all_classes
-from .treatments import Treatment
-from .units import METRE, SQUARE_METRE, Measure
 from .zones import WHOLE_SURFACE, Zones
 
 SUMMED = ("pixels", "area_m2", "percent", "crack_m")
 OPTIONAL = ("once_px", "joint_m", "category", "cost")
 WHOLE_NUMBERS = ("pixels", "once_px", "patches", "category", *SIZE_BANDS_CM2)
-CENTS = 100
 
 
 def damage_indices(shares: np.ndarray, categories: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -78,7 +76,7 @@ class Quantities:
         categories = rates.categories_of(classes)
         treatments = rates.treatments_of(classes) if rates.prices or always_items else {}
         if always_items:
-            treatments = _with_open_rates(treatments, classes, lines)
+            treatments = with_open_rates(treatments, classes, lines)
         require_scale_for(treatments, survey.grid)
         pricing = Pricing.of(survey, zones, treatments, lines, categories, job)
         measuring, taking_off = job.stages(1, 1 if pricing.needs_takeoff else 0)
@@ -91,12 +89,12 @@ class Quantities:
         if REPOINTING in lines:
             joints = {REPOINTING: lines[REPOINTING]}
             figures["joint_m"] = measure_lines(joints, measured, classes, survey.grid)
-        items = pricing.items(measured, _figures_by_class(figures, classes), taking_off)
+        items = pricing.items(measured, figures_by_class(figures, classes), taking_off)
         if rates.categories:
             figures["category"] = np.broadcast_to(category_of_class, figures["pixels"].shape)
         if rates.prices:
-            figures["cost"] = _find_costs(items, classes, measured, zones.overlap)
-            _log_prices(items, job)
+            figures["cost"] = find_costs(items, classes, measured, zones.overlap)
+            log_prices(items, job)
         if not totals.pixels[UNCLASSIFIED]:
             classes = classes[:-1]
             figures = {name: values[:, :-1] for name, values in figures.items()}
@@ -267,71 +265,6 @@ def require_scale_for(prices: Sized, grid: Grid) -> None:
             tr(
                 "The map has no scale, so it cannot be priced: "
                 "set “Map units” (UNITS), or scale the photo first."
-            )
-        )
-
-
-def _with_open_rates(
-    treatments: Mapping[MapClass, Sequence[Treatment]],
-    classes: Sequence[MapClass],
-    with_lines: Collection[MapClass],
-) -> dict[MapClass, tuple[Treatment, ...]]:
-    """Any decay that has no treatment gets one without a name or a rate, in m or m²."""
-    completed = {}
-    for entry in classes:
-        if entry in treatments:
-            completed[entry] = tuple(treatments[entry])
-        elif entry in with_lines:
-            completed[entry] = (Treatment(None, METRE),)
-        elif entry.decay:
-            completed[entry] = (Treatment(None, SQUARE_METRE),)
-    return completed
-
-
-def _figures_by_class(
-    figures: Mapping[str, np.ndarray], classes: Sequence[MapClass]
-) -> dict[MapClass, dict[Measure, np.ndarray]]:
-    return {
-        entry: {
-            Measure.AREA: figures["area_m2"][:, column],
-            Measure.COUNT: figures["patches"][:, column],
-            Measure.LENGTH: figures["joint_m" if entry == REPOINTING else "crack_m"][:, column],
-        }
-        for column, entry in enumerate(classes)
-    }
-
-
-def _find_costs(
-    items: Sequence[Item], classes: Sequence[MapClass], zones: Zones, overlap: bool
-) -> np.ndarray:
-    """Zones x classes, in whole cents. The last zone is the wall, which the others share out."""
-    cents = np.zeros((len(zones.names), len(classes)), np.int64)
-    for item in items:
-        column = classes.index(item.entry)
-        amount = to_cents(item.amount or Decimal(0))
-        in_zones = item.by_zone[:-1]
-        on_wall = item.by_zone[-1]
-        if not on_wall:
-            continue
-        cents[-1, column] += amount
-        if overlap:
-            cents[:-1, column] += np.round(amount * (in_zones / on_wall)).astype(np.int64)
-        else:
-            cents[:-1, column] += share_out(amount, in_zones)
-    priced = {item.entry for item in items}
-    return np.where([entry in priced for entry in classes], cents / CENTS, np.nan)
-
-
-def _log_prices(items: Sequence[Item], job: Job) -> None:
-    for item in items:
-        treatment = item.treatment
-        parts = [item.entry.label, treatment.name, treatment.band_label]
-        job.info(
-            tr(
-                "Price of {name}: {amount:.10g} per {unit}.",
-                name=", ".join(filter(None, parts)),
-                amount=float(treatment.rate or 0),
-                unit=treatment.unit.label,
             )
         )
 
