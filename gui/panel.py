@@ -61,7 +61,11 @@ class Panel(QgsDockWidget):
         body = QWidget()
         body.setMinimumWidth(LEAST_WIDTH_CHARACTERS * self.fontMetrics().averageCharWidth())
         self._layout = QVBoxLayout(body)
-        self._layout.addWidget(widgets.grid(STEPS_IN_A_ROW, *self.steps.values()))
+        steps = widgets.grid(STEPS_IN_A_ROW, *self.steps.values())
+        row, column = divmod(len(self.steps) - 1, STEPS_IN_A_ROW)
+        # The last has the longest name, and takes the rest of its row.
+        steps.layout().addWidget(self.steps[PAGES[-1].id], row, column, 1, STEPS_IN_A_ROW - column)
+        self._layout.addWidget(steps)
         self._layout.addWidget(scroller, stretch=1)
         self._layout.addWidget(self.status)
         self.setWidget(body)

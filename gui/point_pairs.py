@@ -18,7 +18,7 @@ from .map_tools import ClickTool
 from .marks import Mark
 from .plane import Plane, Point
 
-VIEW_HEIGHT_PX = 260
+VIEW_HEIGHT_PX = 230
 
 
 class PointPairs(QWidget):

@@ -28,7 +28,7 @@ Pixels = tuple[np.ndarray, np.ndarray]
 
 FILTER_REACH = 3  # pixels on either side of a value halfway between two
 FULLY_IMAGED = 0.999  # of an interpolated pixel's weight; with less, a gap would darken it
-BLOCK_SIDE = 192  # pixels interpolated at a time, so that the work stays in the processor's cache
+BLOCK_SIDE = 256  # pixels interpolated at a time, so that the work stays in the processor's cache
 MOST_READ_PIXELS = 6_000_000  # a window that needs more of its source is done in two halves
 REDUCTION_LENIENCE = 0.3  # a source 1.7 times as fine is halved: a little blur, but no aliasing
 CENTRE_NUDGE = 1e-4  # of a pixel, so that centres that fall on an edge all go the same way
@@ -254,9 +254,11 @@ def _interpolate(
     """The values at some places in the source, from the pixels of a window around them."""
     # The doubled image has a pixel for each centre of a pixel, and one halfway to the next.
     doubled_columns = 2 * window.shape[1]
-    left, across = _whole_and_fraction(2 * x)
-    above, down = _whole_and_fraction(2 * y)
-    first = (above - (2 * window.top + 1)) * doubled_columns + (left - (2 * window.left + 1))
+    left, across = _in_half_pixels(x)
+    above, down = _in_half_pixels(y)
+    first = above * doubled_columns
+    first += left
+    first -= (2 * window.top + 1) * doubled_columns + 2 * window.left + 1
 
     def look_up(doubled: np.ndarray) -> np.ndarray:
         line = doubled.reshape(-1)
@@ -273,11 +275,13 @@ def _interpolate(
     return values, look_up(_double(imaged, np.zeros_like(is_clear))) > FULLY_IMAGED
 
 
-def _whole_and_fraction(places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Places far beyond any image, as near a horizon, are first brought within whole numbers."""
-    bounded = np.clip(places, 0, np.iinfo(np.int32).max)
-    whole = bounded.astype(np.int64)
-    return whole, (bounded - whole).astype(np.float32)
+def _in_half_pixels(places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Twice the places, as whole numbers and fractions. Near a horizon, they are first bounded."""
+    doubled = np.clip(places, 0, np.iinfo(np.int32).max)
+    doubled += doubled
+    whole = doubled.astype(np.int64)
+    doubled -= whole
+    return whole, doubled.astype(np.float32)
 
 
 def _blend(first: np.ndarray, second: np.ndarray, share: np.ndarray) -> np.ndarray:

@@ -46,12 +46,14 @@ class CampaignPage(Page):
         self.choose_button = widgets.button(
             tr("Choose a later photo…"), self._browse, "mActionFileOpen.svg"
         )
-        hint = tr(
-            "It is laid on this photo, and gets a survey of its own with these examples, "
-            "stones and exclusions."
+        self._hint = widgets.text(
+            tr(
+                "It is laid on this photo, and gets a survey of its own with these examples, "
+                "stones and exclusions."
+            )
         )
         parts = [self.since] if self.since else []
-        self.setLayout(widgets.column_layout(*parts, self.choose_button, widgets.text(hint)))
+        self.setLayout(widgets.column_layout(*parts, self.choose_button, self._hint))
 
     def enter(self) -> None:
         if self.pairs:
@@ -114,6 +116,7 @@ class CampaignPage(Page):
         layer = open_raster_layer(photo)
         self.pairs = PointPairs(self.session.plane, layer, grid, partial(self.begin, photo))
         self.layout().addWidget(self.pairs)
+        self._hint.hide()
         if self.isVisible():
             self.enter()
         else:
@@ -126,6 +129,7 @@ class CampaignPage(Page):
             self.pairs.hide()
             self.pairs.deleteLater()
             self.pairs = None
+            self._hint.show()
 
     def _turn_to(self, campaign: NewCampaign, warnings: list[str]) -> None:
         """The earlier campaign's layers stay in the project, switched off."""

@@ -13,6 +13,8 @@ from campaigns import (
     seen_at,
     taken_again,
 )
+from photo_files import to_bytes
+from rasters import save_raster
 
 from decaymap.core import api
 from decaymap.core.base.warp import Lattice, Warp, translation
@@ -61,6 +63,27 @@ def test_part_of_the_wall_upside_down_whatever_the_tiles(tmp_path):
     assert np.abs(photo - wall)[:, shown].mean() < 2
     _, again, _ = aligned(tmp_path, wall, later, job=api.Job(tile_size=80, threads=1))
     assert np.array_equal(photo, again)
+
+
+@pytest.mark.parametrize("kind", ["grey", "16 bits", "nodata"])
+def test_a_later_photo_of_another_kind(tmp_path, kind):
+    wall = plaster()
+    later = to_bytes(taken_again(wall))
+    options = {}
+    if kind == "grey":
+        later = later[1:2]
+    elif kind == "16 bits":
+        later = later.astype(np.uint16) * 257
+    else:
+        later[:, 100:160, 100:200] = options["nodata"] = 255
+    save_raster(tmp_path / "later.tif", later, None, None, **options)
+    earlier = save_orthophoto(tmp_path / "earlier.tif", wall)
+    api.align(tmp_path / "later.tif", earlier, tmp_path / "out.tif")
+    with rasterio.open(tmp_path / "out.tif") as file:
+        grey = file.read().mean(0) * 255 / np.iinfo(later.dtype).max
+        shown = file.dataset_mask() > 0
+    assert shown[130, 150] == (kind != "nodata") and shown.mean() > 0.85
+    assert np.quantile(np.abs(grey - wall.mean(0))[shown], 0.999) < 8
 
 
 def test_another_wall_is_refused(tmp_path):
