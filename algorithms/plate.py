@@ -48,7 +48,6 @@ class Plate(Algorithm):
         yield QgsProcessingOutputNumber("SHEETS", tr("Sheets"))
 
     def perform(self, run: Run) -> Results:
-        from ..core.survey.title_facts import keep_title_facts
         from ..core.workflows.inputs import shapes_of
         from ..core.workflows.plan_plate import PlateInputs, plan_plate
         from ..qgis_io.plate_symbols import plate_typesetter
@@ -63,9 +62,7 @@ class Plate(Algorithm):
         with tempfile.TemporaryDirectory() as folder:
             planning = run.job.part(0, 0.7)
             plate = plan_plate(inputs, Path(folder), plate_typesetter(), settings, planning)
-            results = deliver_plate(run, plate, settings)
-        keep_title_facts(survey, settings, run.job)
-        return results
+            return deliver_plate(run, plate, settings)
 
 
 def _plate_of_change(run: Run, change_map: RasterFile, settings: PlateSettings) -> Results:

@@ -47,7 +47,7 @@ class Report(Algorithm):
 
     def perform(self, run: Run) -> Results:
         from ..core.workflows.inputs import shapes_of
-        from ..core.workflows.write_report import ReportInputs, keep_typed_facts, write_report
+        from ..core.workflows.write_report import ReportInputs, write_report
         from ..qgis_io.report_pdf import write_pdf
 
         settings = run.values.settings(ReportSettings)
@@ -71,7 +71,6 @@ class Report(Algorithm):
         document = write_report(inputs, run.outputs.path("OUTPUT"), settings, writing).document
         if run.outputs.wants("PDF"):
             write_pdf(document, run.outputs.path("PDF"), printing)
-        keep_typed_facts(inputs, settings, run.job)
         return {}
 
 

@@ -55,7 +55,6 @@ def write_report(
             others,
         )
         totals = reporting.write_report(inputs, call.output(output), chosen, call.job).totals
-        reporting.keep_typed_facts(inputs, chosen, call.job)
     return totals if paths is class_map else totals[0]
 
 

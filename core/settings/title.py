@@ -1,4 +1,4 @@
-"""The facts that head every document of a survey. They are typed once, and kept in its file."""
+"""The facts that head every document of a survey. The panel keeps them in its file."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from ..base.messages import translatable
 from .fields import file, text
 from .shared import PhotoSettings
 
-KEPT = translatable("It is kept in the survey: next time, leave it empty.")
+KEPT = translatable("Leave it empty to use what you typed under “Hand in” in the panel.")
+LOGO_FILES = "PNG, JPEG (*.png *.jpg *.jpeg)"
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,8 @@ class TitleSettings(PhotoSettings):
     survey_date: str = text(
         translatable("Survey date"),
         translatable(
-            "As 2026-05-31, it is written in the document's language; other text stays as typed. "
-            "It is kept in the survey."
+            "As 2026-05-31, it is written in the document's language; other text stays as typed."
         ),
     )
     author: str = text(translatable("Surveyed by"), KEPT)
-    logo: str = file(translatable("Logo"), KEPT, "PNG, JPEG (*.png *.jpg *.jpeg)")
+    logo: str = file(translatable("Logo"), KEPT, LOGO_FILES)

@@ -13,6 +13,7 @@ from ..legend.legend import Legend, MapClass
 from ..regions.shapes import Shape
 from .examples import PaletteClass, examples_fingerprint, read_examples, read_palette
 from .file import SurveyFile, reading_survey
+from .title_facts import read_title_facts
 
 # Rows of the table `about`.
 CHOICES = "panel"
@@ -24,7 +25,7 @@ class SurveyState:
     """`fingerprint` is that of the examples, and `mapped_fingerprint` of those last mapped from.
 
     `found_codes` are the classes of `legend` that the last map had. `choices` are the panel's
-    switches, and where the user was.
+    switches, and where the user was. `title_texts` are those of `read_title_facts`.
     """
 
     palette: Sequence[PaletteClass]
@@ -35,6 +36,7 @@ class SurveyState:
     legend: Legend
     found_codes: frozenset[int]
     choices: Mapping[str, Any]
+    title_texts: Mapping[str, str]
 
     @classmethod
     def read(cls, path: Path) -> SurveyState:
@@ -49,6 +51,7 @@ class SurveyState:
                 file.read_about().legend,
                 file.found_codes(),
                 json.loads(file.read_value(CHOICES) or "{}"),
+                read_title_facts(path),
             )
 
     @property

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, fields
@@ -13,7 +12,7 @@ from ..base.errors import UnreadableFile
 from ..base.job import Job
 from ..base.messages import tr
 from ..settings.title import TitleSettings
-from .file import reading_survey, relative_photo
+from .file import SurveyFile, reading_survey, relative_photo
 from .geopackage import GeoPackage
 from .survey import Survey
 
@@ -57,14 +56,11 @@ def read_title_facts(path: Path) -> dict[str, str]:
     return texts
 
 
-def write_title_facts(path: Path, texts: Mapping[str, str]) -> None:
-    """Store some of `KEYS` in a survey file. An empty text clears one. Raises `sqlite3.Error`."""
-    stored = dict(texts)
-    if stored.get("logo"):
-        stored["logo"] = relative_photo(Path(stored["logo"]), path)
-    with closing(GeoPackage(path)) as file, file.database as database:
-        database.executemany("DELETE FROM about WHERE key = ?", [(key,) for key in stored])
-        database.executemany("INSERT INTO about (key, value) VALUES (?, ?)", stored.items())
+def write_title_facts(file: SurveyFile, texts: Mapping[str, str]) -> None:
+    """Store some of `KEYS` in an open survey, without committing. An empty text clears one."""
+    for key, text in texts.items():
+        is_path = key == "logo" and text
+        file.write_value(key, relative_photo(Path(text), file.path) if is_path else text)
 
 
 def title_facts(survey: Survey, settings: TitleSettings, job: Job) -> TitleFacts:
@@ -87,25 +83,6 @@ def stored_title_facts(survey: Survey) -> TitleFacts:
     texts = read_title_facts(survey.path) if survey.path else {}
     texts.pop("logo", None)
     return TitleFacts(**texts, logo=None)
-
-
-def keep_title_facts(survey: Survey, settings: TitleSettings, job: Job) -> None:
-    """Store what is typed in the survey's file, if it has one. Call it once a document is made."""
-    if survey.path is None:
-        return
-    stored = read_title_facts(survey.path)
-    changed = {key: text for key, text in _typed(settings).items() if text != stored[key]}
-    if not changed:
-        return
-    try:
-        write_title_facts(survey.path, changed)
-    except sqlite3.Error:
-        job.warn(
-            tr(
-                "“{name}” cannot be changed, so what you typed for the title is not kept in it.",
-                name=survey.name,
-            )
-        )
 
 
 def _typed(settings: TitleSettings) -> dict[str, str]:

@@ -77,8 +77,8 @@ def start_campaign(
             link = relative_photo(earlier_survey, survey_path)
             new.write_value(carrying_over.EARLIER_SURVEY, link)
             write_choices(new, choices)
-        facts = read_title_facts(earlier_survey)
-        write_title_facts(new_path, {key: facts[key] for key in LASTING_FACTS})
+            facts = read_title_facts(earlier_survey)
+            write_title_facts(new, {key: facts[key] for key in LASTING_FACTS})
         job.check()
     return NewCampaign(photo_path, survey_path, result, cut)
 

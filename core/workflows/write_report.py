@@ -29,7 +29,7 @@ from ..raster.sampling import bounding_window
 from ..regions.shapes import Shape, number_shapes
 from ..settings.export import ReportSettings
 from ..survey.survey import Survey
-from ..survey.title_facts import TitleFacts, keep_title_facts, title_facts
+from ..survey.title_facts import TitleFacts, title_facts
 from .background import open_background
 from .plan_plate import scan_survey
 from .report_pictures import wall_pictures
@@ -93,12 +93,6 @@ def write_report(
     document = condition_report(elevations, settings, currency)
     write_html(document, output)
     return WrittenReport(document, [each.totals for each in elevations])
-
-
-def keep_typed_facts(inputs: ReportInputs, settings: ReportSettings, job: Job) -> None:
-    """Store in each survey what was typed for the title. Call it once the report is made."""
-    for survey in inputs.surveys:
-        keep_title_facts(survey, settings, job)
 
 
 def _require_fit_for_several(inputs: ReportInputs, settings: ReportSettings) -> None:

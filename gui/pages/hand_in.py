@@ -1,4 +1,4 @@
-"""Hand in: a button for each deliverable."""
+"""Hand in: the facts that head the documents, and a button for each deliverable."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from ...core.base.messages import tr, translatable
 from ...core.survey.file import DECAY
 from .. import widgets
 from ..session import Session
+from ..title_form import TitleForm
 from ..toolbox import open_tool, unused_paths
 from .page import Page
 
@@ -31,14 +32,20 @@ class HandInPage(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self.form = TitleForm(session)
         self.buttons: dict[str, QPushButton] = {
             tool: widgets.button(tr(label), partial(self._open, tool))
             for tool, (label, _) in DELIVERABLES.items()
         }
         hint = tr("Each opens its tool with this survey, and with a new file beside it.")
-        self.setLayout(widgets.column_layout(*self.buttons.values(), widgets.text(hint)))
+        self.setLayout(widgets.column_layout(self.form, *self.buttons.values(), widgets.text(hint)))
+
+    def leave(self) -> None:
+        """Keep what is still being typed."""
+        self.form.save()
 
     def _open(self, tool: str) -> None:
+        self.form.save()  # a button leaves the keyboard in the field
         self.session.layers.show_only(self.shown_layers)
         layer = self.session.layers.by_table().get(DECAY)
         if layer is None:

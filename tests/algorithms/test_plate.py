@@ -131,22 +131,25 @@ def test_a_choice_of_classes_says_what_it_leaves_out(tmp_path, survey):
         plate(tmp_path, INPUT=survey, CLASSES="mos")
 
 
-def test_the_title_block_shows_words_as_typed_and_remembers_them(tmp_path, survey):
+def test_the_title_block_shows_words_as_typed_and_leaves_the_survey_alone(tmp_path, survey):
     logo = QImage(60, 20, QImage.Format.Format_RGB32)
     logo.fill(QColor("#ff00ff"))
     logo.save(str(tmp_path / "logo.png"))
     facts = {"SITE": ODD, "CLIENT": "$CURRENT_DATE & Co", "ELEVATION": "north", "AUTHOR": "Zoë"}
-    plate(tmp_path, INPUT=survey, SURVEY_DATE="2026-05-31", LOGO=tmp_path / "logo.png", **facts)
-    pdf = plate(tmp_path, INPUT=survey, DRAWING_NUMBER="D-7", REVISION="C2", LANGUAGE=4)["OUTPUT"]
+    facts |= {"DRAWING_NUMBER": "D-7", "REVISION": "C2"}
+    others = {"SURVEY_DATE": "2026-05-31", "LOGO": tmp_path / "logo.png", "LANGUAGE": 4}
+    before = survey.read_bytes()
+    pdf = plate(tmp_path, INPUT=survey, **facts, **others)["OUTPUT"]
+    assert survey.read_bytes() == before
     text = text_of(pdf)
-    for words in (*facts.values(), "31.05.2026", "D-7", "C2", "0,140 m²"):
+    for words in (*facts.values(), "31.05.2026", "0,140 m²"):
         assert words in text
     red, green, blue = printed(pdf, pixels_per_mm=2)
     assert ((red > 240) & (green < 20) & (blue > 240)).sum() > 1000
 
     (tmp_path / "logo.png").write_text("no picture")
     with pytest.raises(QgsProcessingException, match=r"logo “logo\.png” cannot be read"):
-        plate(tmp_path, INPUT=survey)
+        plate(tmp_path, INPUT=survey, **others)
 
 
 @pytest.mark.parametrize("share", [0.03, 0.15])

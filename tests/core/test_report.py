@@ -222,10 +222,12 @@ def test_the_users_text_stays_text(report, tmp_path):
     assert page.texts.count(MARKUP) >= 10
 
 
-def test_the_title_facts_are_typed_once_and_a_logo_must_be_a_picture(report, tmp_path, survey):
+def test_typed_title_facts_leave_the_survey_alone_and_a_logo_must_be_a_picture(report, tmp_path, survey):
     logo = save_raster(tmp_path / "logo.png", wall(), driver="PNG")
-    report(survey, site="Abbey", author="A. Rossi", logo=str(logo))
-    page = report(survey)
+    before = survey.read_bytes()
+    page = report(survey, site="Abbey", author="A. Rossi", logo=str(logo))
+    assert survey.read_bytes() == before
+    assert "Abbey" not in report(survey).text
     assert {"Abbey", "Signature: A. Rossi"} <= set(page.texts)
     assert "data:image/png" in page.source
     with pytest.raises(api.DecayMapError, match="use a PNG or JPEG file"):

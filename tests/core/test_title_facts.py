@@ -9,16 +9,20 @@ from decaymap.core import api
 from decaymap.core.base.errors import UnreadableFile
 from decaymap.core.base.job import Job
 from decaymap.core.settings.title import TitleSettings
+from decaymap.core.survey.history import editing
 from decaymap.core.survey.reading import open_survey
-from decaymap.core.survey.title_facts import TitleFacts, keep_title_facts, title_facts
+from decaymap.core.survey.title_facts import TitleFacts, title_facts, write_title_facts
 
 
 def type_facts(path, job=None, **typed):
     job = job or Job()
     with open_survey(path, job) as survey:
-        facts = title_facts(survey, TitleSettings(**typed), job)
-        keep_title_facts(survey, TitleSettings(**typed), job)
-    return facts
+        return title_facts(survey, TitleSettings(**typed), job)
+
+
+def keep_facts(path, **texts):
+    with editing(path) as file:
+        write_title_facts(file, texts)
 
 
 @pytest.fixture
@@ -32,8 +36,8 @@ def survey(tmp_path):
 
 
 def test_facts_outlast_an_update_and_a_move_of_the_folder(survey, tmp_path):
-    type_facts(survey, site="Sant'Anna", client="first", logo=survey.parent / "logo.png")
-    type_facts(survey, client="second")
+    keep_facts(survey, site="Sant'Anna", client="first", logo=survey.parent / "logo.png")
+    keep_facts(survey, client="second")
     api.survey([survey.parent / "map.tif"], survey)
     moved = shutil.move(survey.parent, tmp_path / "moved")
     logo = (moved / "logo.png").resolve()
@@ -42,7 +46,7 @@ def test_facts_outlast_an_update_and_a_move_of_the_folder(survey, tmp_path):
 
 def test_a_lost_logo_stops_a_run_only_if_it_was_chosen_for_it(survey):
     logo = survey.parent / "logo.png"
-    type_facts(survey, logo=logo)
+    keep_facts(survey, logo=logo)
     logo.unlink()
     warnings = []
     assert type_facts(survey, Job(warn=warnings.append)).logo is None
