@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from ..core.raster.file import RasterFile
     from .framework.run import Run
 
+PLANNING_SHARE = 0.6  # of the progress bar; the rest is printing
+
 
 class Plate(Algorithm):
     settings_type = PlateSettings
@@ -60,7 +62,7 @@ class Plate(Algorithm):
         zones = shapes_of(run.inputs.zones(survey.grid))
         inputs = PlateInputs(survey, run.inputs.optional_raster("PHOTO"), zones)
         with tempfile.TemporaryDirectory() as folder:
-            planning = run.job.part(0, 0.7)
+            planning = run.job.part(0, PLANNING_SHARE)
             plate = plan_plate(inputs, Path(folder), plate_typesetter(), settings, planning)
             return deliver_plate(run, plate, settings)
 
@@ -73,17 +75,19 @@ def _plate_of_change(run: Run, change_map: RasterFile, settings: PlateSettings) 
     change = OpenedChange.of(change_map, run.job.part(0, 0.1))
     photo = run.inputs.optional_raster("PHOTO")
     with tempfile.TemporaryDirectory() as folder:
+        planning = run.job.part(0.1, PLANNING_SHARE)
         plate = plan_change_plate(
-            change, photo, Path(folder), plate_typesetter(), settings, run.job.part(0.1, 0.7)
+            change, photo, Path(folder), plate_typesetter(), settings, planning
         )
         return deliver_plate(run, plate, settings)
 
 
 def deliver_plate(run: Run, plate: items.Plate, settings: PlateSettings) -> Results:
     """Print a plate to OUTPUT, add its layout to the project if asked, and return its figures."""
-    from ..qgis_io.plate_layout import add_plate_to_project, export_plate
+    from ..qgis_io.plate_layout import add_plate_to_project
+    from ..qgis_io.plate_pdf import export_plate
 
-    export_plate(plate, run.outputs.path("OUTPUT"), run.job)
+    export_plate(plate, run.outputs.path("OUTPUT"), run.job.part(PLANNING_SHARE, 1))
     project = run.values.context.project()
     if settings.layout and project is None:
         run.job.warn(tr("No project is open, so no layout is added."))

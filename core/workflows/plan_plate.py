@@ -1,4 +1,4 @@
-"""Work out all that a plate shows, and where. Drawing it is left to QGIS's layout engine."""
+"""Work out all that a plate shows, and where. Drawing it is left to QGIS."""
 
 from __future__ import annotations
 

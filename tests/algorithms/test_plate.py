@@ -2,15 +2,19 @@
 
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import headless
 import numpy as np
 import pytest
 from qgis.core import (
+    QgsApplication,
     QgsLayoutExporter,
     QgsLayoutItemLabel,
     QgsLayoutItemMap,
+    QgsProcessingContext,
     QgsProcessingException,
+    QgsProcessingFeedback,
     QgsProject,
 )
 from qgis.PyQt.QtGui import QColor, QImage
@@ -195,6 +199,23 @@ def test_a_wall_that_does_not_fit_goes_on_several_sheets(tmp_path, class_map):
         assert all(words in text for words in (f"{page} / 4", "Key plan", "0.070 m²"))
 
 
+def test_printing_needs_no_help_from_the_main_thread(tmp_path, survey):
+    """This thread waits meanwhile, and so would never get to any work that it is asked for."""
+    with ThreadPoolExecutor(1) as worker:
+        feedback = QgsProcessingFeedback()
+        running = worker.submit(print_plate, survey, tmp_path / "p.pdf", feedback)
+        try:
+            running.result(timeout=120)
+        finally:
+            feedback.cancel()
+    assert "Decayed surface 0.140 m²" in text_of(tmp_path / "p.pdf")
+
+
+def print_plate(survey, pdf, feedback):
+    algorithm = QgsApplication.processingRegistry().createAlgorithmById("decaymap:plate")
+    algorithm.run({"INPUT": str(survey), "OUTPUT": str(pdf)}, QgsProcessingContext(), feedback)
+
+
 def test_a_plate_needs_a_scale(tmp_path):
     with pytest.raises(QgsProcessingException, match="has no scale"):
         plate(tmp_path, INPUT=save_map(tmp_path / "m.tif", [[1]], ["moss"], crs=None))
@@ -220,6 +241,6 @@ def test_the_layout_outlasts_the_session_and_prints_the_same(tmp_path, class_map
         QgsLayoutExporter(layouts[0]).exportToPdf(again, QgsLayoutExporter.PdfExportSettings())
     finally:
         project.clear()
-    difference = printed(again, pixels_per_mm=3) - printed(pdf, pixels_per_mm=3)
-    over_a_centimetre = ndimage.uniform_filter(difference.mean(0), 30)  # the hatches may be shifted
+    difference = printed(again, pixels_per_mm=6) - printed(pdf, pixels_per_mm=6)
+    over_a_centimetre = ndimage.uniform_filter(difference.mean(0), 60)  # the hatches may be shifted
     assert np.abs(over_a_centimetre).max() < 12

@@ -222,7 +222,9 @@ def test_the_users_text_stays_text(report, tmp_path):
     assert page.texts.count(MARKUP) >= 10
 
 
-def test_typed_title_facts_leave_the_survey_alone_and_a_logo_must_be_a_picture(report, tmp_path, survey):
+def test_typed_title_facts_leave_the_survey_alone_and_a_logo_must_be_a_picture(
+    report, tmp_path, survey
+):
     logo = save_raster(tmp_path / "logo.png", wall(), driver="PNG")
     before = survey.read_bytes()
     page = report(survey, site="Abbey", author="A. Rossi", logo=str(logo))

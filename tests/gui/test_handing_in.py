@@ -31,11 +31,11 @@ def test_the_title_facts_are_kept_in_the_survey_and_head_its_report(mapped, tmp_
 
 def test_a_title_fact_can_be_cleared_and_that_undone(mapped):
     fields = mapped.turn_to("hand_in").form.fields
-    name = fields["elevation"].text()
-    type_into(mapped, "elevation", " ")
-    mapped.key(Qt.Key.Key_Return)
-    mapped.settle()
+    for words in ("north", " "):
+        type_into(mapped, "elevation", words)
+        mapped.key(Qt.Key.Key_Return)
+        mapped.settle()
     assert read_title_facts(mapped.session.path)["elevation"] == ""
     mapped.press(mapped.panel.workspace.undo_button)
     mapped.settle()
-    assert fields["elevation"].text() == name == "wall"
+    assert fields["elevation"].text() == "north"
