@@ -5,19 +5,23 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..base.errors import UnusableInput
 from ..base.tables import parse_number
 from ..legend.words import Words, split_words
 from ..survey.severities import SEVERITIES
-from .units import Unit, parse_unit
+from .units import Measure, Unit, parse_unit
 
 # Not the 2 of "cm2", "cm 2" or "cm^2".
 NUMBER = re.compile(
     r"(?<![^\W\d])(?<![\d^])(?!(?<=m )2(?![\d.,]))(\d{1,3}(?:[\s'’]\d{3})+|\d+(?:[.,]\d+)*)"
 )
+BARE_DECIMAL_SIGN = re.compile(r"(?<![\w.,])(?=[.,]\d)")  # as in ".5 mm", but not in "max.5 mm"
+MOST_BAND_WORDS = 7  # as in "from 10 cm² up to 1 m²"
 LIMIT_DIGITS = 9  # significant, so that a patch of exactly 10 cm² is not taken for 9.999...
 
 SIGNS = {
@@ -45,6 +49,7 @@ OVER = set(
 FROM = set(split_words("from min minimum da minimo partir dès ab von desde mínimo"))
 JOINING = set(split_words("to than between and or a di tra e o de au entre et ou als zu und oder"))
 JOINING |= set(split_words("zwischen que y"))
+LISTING = re.compile(r"\s+(?:and|or|e|o|et|ou|und|oder|y)\s+|\s*[&+]\s*(?=\d)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -114,7 +119,7 @@ def parse_band(text: str, where: str, unit: Unit | None = None) -> Band | None:
     """
     for sign, word in SIGNS.items():
         text = text.replace(sign, f" {word} ")
-    parts = NUMBER.split(text)
+    parts = NUMBER.split(BARE_DECIMAL_SIGN.sub("0", text))
     numbers = [parse_number(number, where) for number in parts[1::2]]
     phrases = [split_words(phrase) for phrase in parts[0::2]]
     units = []
@@ -140,6 +145,22 @@ def parse_band(text: str, where: str, unit: Unit | None = None) -> Band | None:
     return Band(low, high, unit, has_low, has_high) if low < high else None
 
 
+def mentioned_band(text: str) -> Band | None:
+    """The band of sizes that the most words of a running text spell, if any do.
+
+    >>> mentioned_band("Stuccatura di lacune (fino a 100 cmq), a calce").describe()
+    '≤ 100 cm²'
+    """
+    words = text.split()
+    for count in range(min(len(words), MOST_BAND_WORDS), 0, -1):
+        for start in range(len(words) - count + 1):
+            with suppress(UnusableInput):  # a number that can be read in two ways
+                band = parse_band(" ".join(words[start : start + count]), "")
+                if band and band.unit and band.unit.measure in (Measure.AREA, Measure.LENGTH):
+                    return band
+    return None
+
+
 def _is_about_limits(word: str) -> bool:
     return word in UNDER or word in UP_TO or word in OVER or word in FROM or word in JOINING
 
@@ -161,7 +182,8 @@ def parse_severities(text: str, where: str) -> frozenset[int] | None:
     >>> [sorted(parse_severities(text, "")) for text in ("3", "1, 2", "2-4", "> 3")]
     [[3], [1, 2], [2, 3, 4], [4, 5]]
     """
-    if re.fullmatch(r"[0-5](\s*[,;/ ]\s*[0-5])*", text) and not re.fullmatch(r"\d,5", text):
+    listed = LISTING.sub(" ", text)  # "1 and 3" is no range, as "between 1 and 3" is
+    if re.fullmatch(r"[0-5](\s*[,;/ ]\s*[0-5])*", listed) and not re.fullmatch(r"\d,5", text):
         return frozenset(map(int, re.findall(r"\d", text)))
     band = parse_band(text, where)
     if band is None or band.unit:

@@ -64,7 +64,8 @@ PROPOSED_WORDS = _words(
     "empfohlene propuesto propuesta"
 )
 SEVERITY_WORDS = _words(
-    "severity gravità severità gravité sévérité schwere schweregrad schadensgrad gravedad severidad"
+    "severity gravità severità gravité sévérité schwere schweregrad schadensgrad gravedad "
+    "severidad grade degree intensity grado intensità degré intensité grad schadensstufe intensidad"
 )
 SIZE_WORDS = _words(
     "size sizes width dimensione dimensioni larghezza ampiezza taille dimension largeur größe "

@@ -10,6 +10,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import permutations
 
 import numpy as np
 
@@ -119,6 +120,8 @@ class Pricing:
         items = []
         for entry, rows in self.treatments.items():
             measures = {row.unit.measure for row in rows}
+            if self.lines.get(entry) and not figures[entry][Measure.AREA].any():
+                _require_price_for_lines(rows)
             if entry in takeoffs:
                 takeoffs[entry].add_lines(self.lines.get(entry, ()))
                 wanted = measures | {Measure.AREA}
@@ -134,6 +137,15 @@ class Pricing:
 def in_list_order(items: Iterable[Item]) -> list[Item]:
     """The items in the order of the price list, which is the estimator's."""
     return sorted(items, key=lambda item: item.treatment.row_number)
+
+
+def _require_price_for_lines(rows: Sequence[Treatment]) -> None:
+    """Cracks that have no patches would cost nothing by their area or by the patch."""
+    charged = {row.unit.measure for row in rows if row.rate != 0}
+    if charged and charged <= {Measure.AREA, Measure.COUNT}:
+        raise UnusableInput(
+            tr("These cracks are lines without an area: give them a price with the unit m.")
+        )
 
 
 def _stones_for(entry: MapClass, survey: Survey, zones: Zones, job: Job) -> Stones:
@@ -211,7 +223,15 @@ def _precedence(row: Treatment) -> tuple[bool, float, bool]:
 def _require_all_priced(
     entry: MapClass, rows: Sequence[Treatment], pieces_by_measure: Mapping[Measure, Pieces]
 ) -> None:
-    """Raise if the bands leave some of the class without any treatment."""
+    """Raise if the bands leave some of the class without any treatment, or leave a gap in one."""
+    for group in in_groups(rows):
+        for own_measure in dict.fromkeys(row.unit.measure for row in group):
+            own = pieces_by_measure[own_measure]
+            is_lost = choose_rows(group, own, own_measure) == NO_ROW
+            _refuse_any(
+                is_lost & _is_between_bands(group, own, own_measure), entry, own, own_measure
+            )
+
     measures = {row.unit.measure for row in rows}
     if Measure.LENGTH in measures:
         measure = Measure.LENGTH
@@ -219,7 +239,30 @@ def _require_all_priced(
         measure = Measure.STONE if measures == {Measure.STONE} else Measure.AREA
     pieces = pieces_by_measure[measure]
     choices = [choose_rows(group, pieces, measure) for group in in_groups(rows)]
-    left_out = np.flatnonzero(np.max(choices, axis=0) == NO_ROW)
+    _refuse_any(np.max(choices, axis=0) == NO_ROW, entry, pieces, measure)
+
+
+def _is_between_bands(group: Sequence[Treatment], pieces: Pieces, measure: Measure) -> np.ndarray:
+    """Which pieces lie above one band and below another, as 10.5 does in "1-10" and "11-100".
+
+    Bands of size are compared only where they are for the same severities.
+    """
+    is_between = np.zeros(len(pieces.zone), bool)
+    own = [row for row in group if sized_by(row.unit.measure) is sized_by(measure)]
+    for lower, upper in permutations(own, 2):
+        if lower.size and upper.size and lower.severities == upper.severities:
+            in_gap = (pieces.size >= lower.size.limits[1]) & (pieces.size <= upper.size.limits[0])
+            if lower.severities:
+                in_gap &= np.isin(pieces.severity, list(lower.severities))
+            is_between |= in_gap
+        if lower.severities and upper.severities and not (lower.size or upper.size):
+            is_above = pieces.severity > max(lower.severities)
+            is_between |= is_above & (pieces.severity < min(upper.severities))
+    return is_between
+
+
+def _refuse_any(is_left_out: np.ndarray, entry: MapClass, pieces: Pieces, measure: Measure) -> None:
+    left_out = np.flatnonzero(is_left_out)
     if not len(left_out):
         return
     raise UnusableInput(

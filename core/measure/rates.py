@@ -15,6 +15,7 @@ from ..legend.words import name_key, plain_text
 from .headings import Kind
 from .rate_table import RateTable, Rows, read_csv
 from .repointing import REPOINTING, names_joints
+from .stray_bands import refuse_stray_bands
 from .treatment_reading import TreatmentReader
 from .treatments import Treatment
 from .units import Measure
@@ -62,6 +63,7 @@ class Rates:
                 rates._add(table.cell(row, Kind.CLASS), category, treatment, where)
         if not rates.categories and not rates.treatments:
             raise UnusableInput(tr("“{source}” holds no category and no price.", source=source))
+        refuse_stray_bands(table)
         return rates
 
     def _add(

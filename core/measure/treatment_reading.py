@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -17,7 +18,9 @@ from .repointing import names_joints
 from .treatments import Treatment
 from .units import METRE, SQUARE_METRE, Measure, Unit, parse_unit, price_words
 
-ANY_BAND = ("all", "any", "other", "others", "rest")  # what says the same as an empty cell
+# What says the same as an empty cell.
+ANY_BAND = ("all", "any", "other", "others", "rest", "tutte", "toutes", "alle", "todas")
+WIDEST_CRACK_M = 0.1  # a limit beyond this must be meant for a crack's length
 
 
 class TreatmentReader:
@@ -108,7 +111,9 @@ def _read_size(text: str, heading: Heading, priced_by: Unit, where: str) -> Band
     band = parse_band(text, where, parse_unit(heading.unit_words))
     is_line = priced_by.measure is Measure.LENGTH
     if band and band.unit and band.unit.measure is (Measure.LENGTH if is_line else Measure.AREA):
-        return band
+        largest = max(filter(math.isfinite, band.limits))
+        if not is_line or largest <= WIDEST_CRACK_M:
+            return band
     if is_line:
         raise UnusableInput(
             tr(
