@@ -21,6 +21,8 @@ from .rates import Rates
 from .spot_check import SpotCheck, spot_check_of
 from .zones import Zones
 
+NOTED_SHARE_OFF_STONES = 0.01  # less is an outline that strays past the last stone
+
 COLUMNS = {
     "elevation": str,
     "code": str,
@@ -115,6 +117,18 @@ class Bill:
             for elevation in self.elevations
             for item in elevation.wall.items
             if item.leaves_unknown
+        ]
+        notes += [
+            tr(
+                "{elevation}: {share:.0%} of “{name}” lies on no stone, "
+                "so the price by the stone leaves it out.",
+                elevation=elevation.name,
+                share=item.share_off_stones,
+                name=item.entry.label,
+            )
+            for elevation in self.elevations
+            for item in elevation.wall.items
+            if item.share_off_stones > NOTED_SHARE_OFF_STONES
         ]
         return list(dict.fromkeys(notes))
 

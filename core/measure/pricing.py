@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import permutations
 
@@ -42,7 +42,8 @@ class Item:
     """One row of a bill. `quantity` is in the treatment's unit, and is rounded as it is printed.
 
     `by_zone` has the exact quantity in each zone, and last on the whole wall. `leaves_unknown` says
-    that the treatment's bands left out some decay whose severity or width is not known.
+    that the treatment's bands left out some decay whose severity or width is not known. For a price
+    by the stone, `share_off_stones` is how much of the class lies on none, from 0 to 1.
     """
 
     entry: MapClass
@@ -50,6 +51,7 @@ class Item:
     quantity: Decimal
     by_zone: np.ndarray = field(compare=False, repr=False)
     leaves_unknown: bool = False
+    share_off_stones: float = 0
 
     @property
     def amount(self) -> Decimal | None:
@@ -130,7 +132,11 @@ class Pricing:
             else:
                 pieces = {measure: Pieces.whole(figures[entry][measure]) for measure in measures}
             for group in in_groups(rows):
-                items += [_item(entry, row, group, pieces, len(zones.names)) for row in group]
+                for row in group:
+                    item = _item(entry, row, group, pieces, len(zones.names))
+                    if row.unit.measure is Measure.STONE:
+                        item = replace(item, share_off_stones=takeoffs[entry].share_off_stones)
+                    items.append(item)
         return in_list_order(items)
 
 

@@ -101,6 +101,8 @@ class Takeoff:
         self._pixels_on_stone = np.zeros(stone_count)
         self._is_stone_hit = np.zeros(stone_count, bool)
         self._stone_severity = np.full(stone_count, UNRATED)
+        self._pixels = 0
+        self._line_share_off_stones = 0.0
 
     def add_patches(self, patches: Patches, rated: Runs) -> None:
         """Note whole patches. `rated` is ordered, and has the severity as value."""
@@ -129,6 +131,7 @@ class Takeoff:
             Pieces(zone, np.ones(len(zone)), worst[patch], worst[patch], size[patch])
         )
         if self._stones:
+            self._pixels += int(patches.pixels.sum())
             stone, run, pixels = _divide(runs, self._stones.zones)
             np.add.at(self._pixels_on_stone, stone, pixels)
             np.maximum.at(self._stone_severity, stone, severity[run])
@@ -156,6 +159,14 @@ class Takeoff:
             crossing = np.bincount(stone, pieces.length[piece], len(self._stones.pixels))
             side = np.sqrt(self._stones.pixels * np.prod(self._grid.pixel_size))
             self._is_stone_hit |= crossing > LEAST_CROSSING * side
+            if pieces.length.any():
+                self._line_share_off_stones = 1 - crossing.sum() / pieces.length.sum()
+
+    @property
+    def share_off_stones(self) -> float:
+        """How much of the class lies on no stone, from 0 to 1: of its area, or of its lines."""
+        of_area = 1 - self._pixels_on_stone.sum() / self._pixels if self._pixels else 0
+        return float(max(of_area, self._line_share_off_stones, 0))
 
     def pieces(self, measure: Measure) -> Pieces:
         """All that was noted, in one measure."""

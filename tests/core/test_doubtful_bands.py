@@ -20,6 +20,7 @@ def survey(tmp_path_factory):
         edit.draw("decay", rectangle(200, 200, 250, 250), **{"class": "crust", "severity": 2})
         edit.draw("cracks", line((20, 250), (270, 250)), mean_mm=3)
         edit.draw("cracks", line((450, 20), (450, 70)), mean_mm=0.5)
+        edit.draw("zones", rectangle(0, 0, 170, 300), name="stone")
     return folder / "wall.gpkg"
 
 
@@ -65,3 +66,11 @@ def test_bands_are_read_as_they_are_meant(survey, heading, rows, expected):
 def test_a_list_that_would_charge_twice_or_not_at_all_is_refused(survey, heading, rows, words):
     with pytest.raises(api.DecayMapError, match=words):
         total(survey, heading, rows)
+
+
+def test_decay_that_lies_on_no_stone_is_not_left_out_in_silence(survey):
+    """The stone has 400 of 500 cm² of crust, and 0.3 of 0.6 m of cracks."""
+    assert total(survey, "size", "crust;Replace;;stone;400|crack;Pin;;stone;30") == 430
+    crust, cracks = api.bill(survey, survey.with_name("rates.csv")).notes
+    assert "20% of “crust” lies on no stone" in crust
+    assert "50% of “crack” lies on no stone" in cracks
