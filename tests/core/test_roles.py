@@ -21,7 +21,8 @@ from decaymap.core.maps.labelled import LabelledPolygons
 from decaymap.core.maps.totals import measure_map
 from decaymap.core.maps.writing import PendingMap, write_map
 from decaymap.core.measure.assessment import assess_map
-from decaymap.core.measure.change.comparison import FIGURES, Comparison
+from decaymap.core.measure.change.comparison import Comparison
+from decaymap.core.measure.change.counting import FIGURES
 from decaymap.core.regions.shapes import Shape
 from decaymap.core.settings.record import Record
 from decaymap.core.survey.combination import Combination

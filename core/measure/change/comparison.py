@@ -25,11 +25,12 @@ from ...legend.roles import Role
 from ...maps.aligned import AlignedMap
 from ...maps.writing import write_tiles
 from ...regions.patches import CODE_COUNT
-from ...regions.runs import Runs, expand_ranges
+from ...regions.runs import Runs
 from ...settings.record import CHANGE, Record
 from ...survey.survey import Survey
 from ...survey.views import view_with_all_of
 from ..zones import Zones
+from .counting import FIGURES, Verdicts, ZonePixels
 from .offset import SOUND
 
 # The classes of a change map, with codes from 1 on: id, role and colour.
@@ -51,7 +52,6 @@ NEW_DECAY = 3
 DECAY_GONE = 4
 CHANGED_KIND = 5
 CHANGED_CODES = (NEW_DECAY, DECAY_GONE, CHANGED_KIND)
-FIGURES = ("before", "after", "gained", "lost", "same", "jitter", "unseen")
 
 
 @dataclass(frozen=True)
@@ -198,13 +198,13 @@ class Comparison:
     def compare_tile(self, window: Window, zones: Zones | None = None) -> TileChange:
         """The change within one window."""
         differs = self.differs and cache(self.differs)  # once for all classes, if at all
-        zone_pixels = _ZonePixels.of(zones, window)
+        zone_pixels = ZonePixels.of(zones, window)
 
         def compare(earlier: RecodedMap, later: RecodedMap) -> TileChange:
             verdicts = self._judge(earlier, later, window, differs)
             after = np.where(verdicts.is_real, verdicts.found, verdicts.before)
-            flat = _Verdicts(*(layer.ravel() for layer in verdicts))
-            in_zones = _Verdicts(*(layer[zone_pixels.pixel] for layer in flat))
+            flat = Verdicts(*(layer.ravel() for layer in verdicts))
+            in_zones = Verdicts(*(layer[zone_pixels.pixel] for layer in flat))
             return TileChange(
                 _name_changes(verdicts.before, after),
                 flat.tally(0, 1, len(self.names))[0],
@@ -227,7 +227,7 @@ class Comparison:
         later: RecodedMap,
         window: Window,
         differs: Callable[[Window], np.ndarray] | None,
-    ) -> _Verdicts:
+    ) -> Verdicts:
         around = window.grown(3 * self.tolerance)  # as far as `_beyond_jitter` looks
         core = window.within(around)
         before = earlier.read(around)
@@ -238,7 +238,7 @@ class Comparison:
             counted = counted & self.surface.mask(window)
         is_changed = self._beyond_jitter(before, found, in_both)[core] & counted
         is_real = is_changed & differs(window) if differs and is_changed.any() else is_changed
-        return _Verdicts(
+        return Verdicts(
             before[core] * counted, found[core] * counted, is_real, is_changed & ~is_real
         )
 
@@ -254,63 +254,6 @@ class Comparison:
             for code in np.flatnonzero(np.bincount(one[changed])):
                 beyond_tolerance |= (one == code) & ~dilate(other == code, self.tolerance)
         return changed & dilate(beyond_tolerance & changed, 2 * self.tolerance)
-
-
-class _Verdicts(NamedTuple):
-    """For each pixel: its shared codes in both maps, or 0, and whether their difference counts.
-
-    One that `is_unseen` would count, but the wall looks the same there.
-    """
-
-    before: np.ndarray
-    found: np.ndarray
-    is_real: np.ndarray
-    is_unseen: np.ndarray
-
-    def tally(self, group: np.ndarray | int, groups: int, classes: int) -> np.ndarray:
-        """Groups x classes x `FIGURES`, of pixels in one line that each belong to a group."""
-
-        def by_class(codes: np.ndarray, chosen: np.ndarray | slice = np.s_[:]) -> np.ndarray:
-            cells = codes + group * (classes + 1) if groups > 1 else codes
-            counts = np.bincount(cells[chosen], minlength=groups * (classes + 1))
-            return counts.reshape(groups, classes + 1)[:, 1:]
-
-        before = by_class(self.before)
-        after = by_class(self.found)
-        gained = by_class(self.found, self.is_real)
-        lost = by_class(self.before, self.is_real)
-        figures = {
-            "before": before,
-            "after": after,
-            "gained": gained,
-            "lost": lost,
-            "same": before - lost,
-            "jitter": after - (before + gained - lost),
-            "unseen": by_class(self.before, self.is_unseen) + by_class(self.found, self.is_unseen),
-        }
-        return np.dstack([figures[name] for name in FIGURES])
-
-
-class _ZonePixels(NamedTuple):
-    """The `zones` in a tile, and each pair of a `zone` among those and a `pixel` of the tile."""
-
-    zones: np.ndarray
-    zone: np.ndarray
-    pixel: np.ndarray
-
-    @classmethod
-    def of(cls, zones: Zones | None, window: Window) -> _ZonePixels:
-        if zones is None:
-            nothing = np.zeros(0, int)
-            return cls(nothing, nothing, nothing)
-        runs = zones.runs.within_rows(window)
-        left = np.clip(runs.column, window.left, window.right)
-        right = np.clip(runs.column + runs.length, window.left, window.right)
-        inside = right > left
-        first = (runs.row - window.top) * window.shape[1] + (left - window.left)
-        run, pixel = expand_ranges(first[inside], (right - left)[inside])
-        present, zone = np.unique(runs.value[inside], return_inverse=True)
-        return cls(present, zone[run], pixel)
 
 
 def _name_changes(before: np.ndarray, after: np.ndarray) -> np.ndarray:

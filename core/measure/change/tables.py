@@ -13,7 +13,7 @@ from ...legend.legend import OWN_NAMES
 from ...regions.wkb import line_wkb
 from ...survey.lines import CrackPieces, names_cracks
 from ..zones import Zones
-from .comparison import FIGURES
+from .counting import FIGURES
 from .cracks import CrackChange, CrackEvent
 
 COLUMNS = {
