@@ -15,7 +15,7 @@ from ..base.windows import Window
 from ..export.change import report
 from ..export.change.plate import change_layers, change_legend
 from ..export.plate import symbols
-from ..export.plate.backdrop import write_backdrop
+from ..export.plate.backdrop import blank_surround, write_backdrop
 from ..export.plate.content import area_layer
 from ..export.plate.items import Drawing, Plate
 from ..export.plate.pages import Margins
@@ -122,9 +122,11 @@ def plan_change_plate(
         for laid, name, stage in zip(photos, ("before.tif", "after.tif"), fading):
             place = (arrangement.shown, arrangement.units_per_mm, folder / name)
             backdrops.append(write_backdrop(laid, *place, stage) if laid else None)
+    # Of the earlier photo: wall that only the later one misses stays marked as not surveyed.
+    surround = blank_surround(backdrops[0], job.quiet()) if backdrops[0] else None
     with in_language(settings.language):
         drawings = [
-            Drawing(change_layers(figures, sketch, side), backdrop, side.caption)
+            Drawing(change_layers(figures, sketch, side, surround), backdrop, side.caption)
             for side, backdrop in zip(figures.sides(), backdrops)
         ]
     boundary = area_layer("", sketch, sketch.surveyed, symbols.BOUNDARY)

@@ -15,9 +15,13 @@ from ..sketch import Sketch
 from .figures import CRACK_PENS, ChangeFigures, Side, dot_fill_of, fill_of
 
 
-def change_layers(figures: ChangeFigures, sketch: Sketch, side: Side) -> list[Layer]:
-    """Those of one drawing, from the bottom up."""
+def change_layers(
+    figures: ChangeFigures, sketch: Sketch, side: Side, surround: Layer | None
+) -> list[Layer]:
+    """Those of one drawing, from the bottom up. `surround` is a photo's `blank_surround`."""
     layers = [area_layer(tr("not surveyed"), sketch, sketch.not_surveyed, symbols.NOT_SURVEYED)]
+    if surround:
+        layers.append(surround)
     for entry in side.classes:
         layers.append(area_layer(entry.label, sketch, sketch.outlines.get(entry), fill_of(entry)))
         layers.append(replace(dot_layer(entry, sketch), symbol=dot_fill_of(entry)))
