@@ -120,10 +120,7 @@ class Rates:
         for entry in matched:
             for key in of_classes:
                 if key not in own_keys and _is_respelt(key, entry):
-                    groups = {each.group for each in matched[entry]} | {""}
-                    matched[entry] += tuple(
-                        row for row in of_classes[key] if row.group not in groups
-                    )
+                    matched[entry] += _further_rows(of_classes[key], matched[entry])
         if REPOINTING in classes and of_joints:
             matched[REPOINTING] = of_joints
         if self.prices:
@@ -208,6 +205,13 @@ def _is_respelt(key: str, entry: MapClass) -> bool:
     shorter, longer = sorted(map(plain_text, (key, entry.stored_name)), key=len)
     is_alike = longer.startswith(shorter[:-1]) and len(longer) - len(shorter) <= LONGEST_ENDING
     return is_alike and bool(closest_names(key, [entry.stored_name], broadly=False))
+
+
+def _further_rows(rows: Treatments, known: Treatments) -> Treatments:
+    """Those that add a treatment or a band. A bare price is only a second one for the class."""
+    return tuple(
+        row for row in rows if (row.group or row.has_band) and not any(map(row.clashes_with, known))
+    )
 
 
 def _require_all_decay(

@@ -44,6 +44,8 @@ def total(survey, heading, rows):
         ("Grado", "crust;Brush;2;m2;100|crust;Laser;4;m2;1000", 1 + 40),
         ("phase", "crust;Brush;1;m2;100|crust;Laser;2;m2;1000", 55),
         ("size", "lacuna;Coat 10-15 mm;all;m2;100|lacuna;Coat 2-3 mm;all;m2;1000", 46.2),
+        ("size", "lacuna.;Fill;< 100 cm²;patch;7|lacuna;Fill;;m2;1000", 14 + 40),
+        ("size", "lacuna;Fill;< 100 cm²;patch;7|lacunae;Fill;;m2;1000", 14 + 40),
         ("size", "lacuna;Pin;> 100 cm²;patch;7|lacuna;Fill;;m2;1000", 7 + 42),
     ],
 )
