@@ -5,7 +5,7 @@ import pytest
 from cracked import draw_lines, jagged, path_length
 from masonry import as_stones, bond, joint_length_px, paint, save
 from rasters import GRID, rectangle
-from surveys import Editor, line, painted
+from surveys import Editor, feature, line, painted
 
 from decaymap.core import api
 from decaymap.core.base.job import Job
@@ -159,3 +159,23 @@ def test_known_joints_take_an_open_joint_out_of_the_cracks_and_keep_a_stepped_on
     stepped_px, open_px = lengths_px()
     assert stepped_px > 300 and open_px > 150
     assert lengths_px(joints=joints) == pytest.approx((stepped_px, 0), rel=0.03)
+
+
+def test_survey_facade_finds_the_stones_unless_it_is_given_zones(tmp_path):
+    image = paint(BOXES)
+    image[:, 110:140, 110:180] = 235
+    photo = save(tmp_path / "wall.tif", image)
+    examples = [
+        feature(rectangle(115, 115, 175, 135), **{"class": "lacuna"}),
+        feature(rectangle(250, 20, 480, 280), **{"class": "sound"}),
+    ]
+
+    def zone_names(**given):
+        quick = {"network": False, "cracks": False, "moss": False, "report": tmp_path / "r.html"}
+        result = api.survey_facade(
+            photo, examples, tmp_path / "m.tif", stones=True, **quick, **given
+        )
+        return [row["zone"] for row in result.quantities.by_zone.records()]
+
+    assert zone_names() == list(BOXES)
+    assert zone_names(zones=[api.Shape(rectangle(0, 0, 500, 300), "bay")]) == ["bay"]

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from masonry import bond, found_boxes, paint, save
-from rasters import rectangle, wall
+from masonry import bond, found_boxes, joint_length_px, paint, save
+from rasters import GRID, rectangle, wall
 from scipy import ndimage
 
 from decaymap.core import api
@@ -17,7 +17,10 @@ from decaymap.core.detect.stones.courses import place_stones
 from decaymap.core.detect.stones.crossings import crossing_lines
 from decaymap.core.detect.stones.network import stone_logits
 from decaymap.core.detect.stones.straightening import straighten
+from decaymap.core.regions.rasterizing import rasterize_shapes
 from decaymap.core.regions.runs import Runs
+from decaymap.core.regions.wkb import wkb_to_geojson
+from decaymap.core.sample import wall as sample_wall
 
 BOXES = bond()
 EXAMPLE = [rectangle(102, 102, 198, 148)]
@@ -37,12 +40,51 @@ def test_the_network_answers_as_pytorch_did():
     assert logits[:, ::3, ::3] == pytest.approx(probe["logits"], abs=0.05)
 
 
+@pytest.mark.parametrize(
+    ("joint", "stone", "mortar"),
+    [(4, (190, 170, 135), (110, 100, 90)), (8, (150, 70, 50), (200, 195, 185))],
+    ids=["ashlar", "brick"],
+)
+def test_blocks_get_their_names_sizes_and_four_corners(tmp_path, joint, stone, mortar):
+    image = paint(BOXES, joint, stone, mortar)
+    image[:, :, 330:] *= 0.55  # a shadow
+    result = api.find_stones(save(tmp_path / "wall.tif", image))
+
+    assert_same_boxes(found_boxes(result.stones), BOXES)
+    assert {len(wkb_to_geojson(wkb)["coordinates"][0]) - 1 for wkb in result.stones.shapes} == {4}
+    stones = {row["name"]: row for row in result.stones.records()}
+    sizes = [stones["C2"][field] for field in ("width_m", "height_m", "area_m2")]
+    assert sizes == pytest.approx([0.2, 0.1, 0.02], rel=0.06)
+    assert sum(row["area_px"] for row in stones.values()) == pytest.approx(300 * 500, rel=1e-6)
+
+    joints = result.joints.records()
+    assert result.joint_length_m == pytest.approx(joint_length_px(BOXES) * GRID.a, rel=0.01)
+    assert len({(row["stone"], row["other_stone"]) for row in joints}) == len(joints) == 77
+    assert np.median([row["width_mm"] for row in joints]) == pytest.approx(2 * joint, rel=0.3)
+
+
 def test_no_stone_is_cut_where_the_squares_of_the_search_meet(tmp_path, monkeypatch):
     monkeypatch.setattr(search, "SQUARE_PX", 64)
     photo = save(tmp_path / "wall.tif", paint(BOXES))
     alone = api.find_stones(photo, examples=EXAMPLE, job=Job(threads=1))
     assert_same_boxes(found_boxes(alone.stones), BOXES)
     assert api.find_stones(photo, examples=EXAMPLE, job=Job(threads=3, tile_size=64)) == alone
+
+
+def test_the_sample_has_its_stones_and_joints_but_none_on_mural_or_window(sample):
+    result = api.find_stones(sample.photo)
+    laid = sample_wall.lay_stones(np.random.default_rng(0))
+    shapes = [api.Shape(wkb_to_geojson(wkb)) for wkb in result.stones.shapes]
+    is_stone = rasterize_shapes(shapes, sample_wall.GRID, Job()).union().mask
+    assert np.mean([is_stone(box).mean() for box in laid.values()]) > 0.97
+    assert max(is_stone(sample_wall.PANEL).mean(), is_stone(sample_wall.WINDOW).mean()) < 0.05
+
+    numbers = np.zeros(sample_wall.SHAPE, int)
+    for number, box in enumerate(laid.values(), 1):
+        numbers[box.slices] = number
+    pairs = [(numbers[1:], numbers[:-1]), (numbers[:, 1:], numbers[:, :-1])]
+    length_px = sum(((one != other) & (one * other > 0)).sum() for one, other in pairs)
+    assert result.joint_length_m == pytest.approx(length_px * sample_wall.PIXEL_M, rel=0.05)
 
 
 def test_plaster_has_no_stones_and_the_user_is_told(tmp_path):

@@ -20,7 +20,7 @@ LEAST_IOU = 0.75
 CRUMB_SHARE = 0.1  # of the median stone; smaller labels are not scored
 RIM_PX = 3  # a stone this near to the photo's edge is cut by it, and is not scored
 SAMPLE_SEEDS = range(5)
-WITHOUT_STONES = ("lacunae", "murals", "cracks-concrete-test", "spalling")
+WITHOUT_STONES = ("lacunae", "murals", "spalling")
 
 
 def score(data_folder: Path) -> None:

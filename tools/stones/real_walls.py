@@ -29,7 +29,7 @@ UNLABELLED_COURSES = {
     "worn_brick_wall": 22,
     "yellow_bricks": 12,
 }
-SAMPLE_SEEDS = (1001, 1002, 1003)  # no test or figure uses these façades
+SAMPLE_SEEDS = range(1001, 1007)  # no test or figure uses these façades
 UNLABELLED_SHARE = 0.2  # of the real walls that are drawn
 GOOD_WEIGHT = 3  # how much more often a wall with good labels is drawn than one with rough ones
 
@@ -52,7 +52,7 @@ class RealWalls:
         for path in sorted((data / "stones-train" / "images").iterdir()):
             wall = _read_labelled(path, data / "stones-train" / "masks" / f"{path.stem}.png")
             self._labelled += [wall] * (GOOD_WEIGHT if path.name.startswith("good") else 1)
-        self._labelled += [_generate_sample(seed) for seed in SAMPLE_SEEDS]
+        self._labelled += [_generate_sample(seed) for seed in SAMPLE_SEEDS] * 2
         self._unlabelled = []
         for name, courses in UNLABELLED_COURSES.items():
             (photo,) = read_photos(data, "walls-train", (name,))
@@ -63,7 +63,7 @@ class RealWalls:
         walls = self._unlabelled if happens(random, UNLABELLED_SHARE) else self._labelled
         wall = walls[random.integers(len(walls))]
         reduction = wall.course_px / course_px
-        stretch = random.uniform(0.8, 1.5)
+        stretch = random.uniform(0.8, 1.4)
         size = round(wall.photo.width / reduction * stretch), round(wall.photo.height / reduction)
         rows, columns = random.integers(1024, size=(2, 1)) + np.arange(SIDE)
 

@@ -49,7 +49,7 @@ class Scenes:
 
     def _draw_wall(self, course_px: float) -> np.ndarray:
         random = self._random
-        if happens(random, 0.3):
+        if happens(random, 0.42):
             scene = self._real_walls.draw(random, course_px)
         else:
             scene = self._generate(course_px)
@@ -139,7 +139,9 @@ def _weather(random: Generator, image: np.ndarray, course_px: float) -> np.ndarr
             image = blend(image, image * colour, cover)
     if happens(random, 0.15):  # thick moss or crust, through which the joints hardly show
         blotches = ragged_noise(random, course_px * random.uniform(1, 4))
-        cover = np.clip(5 * (blotches - random.uniform(0.6, 1.5)), 0, random.uniform(0.6, 0.92))
+        cover = np.clip(
+            5 * (blotches - random.uniform(0.6, 1.5)), 0, min(random.uniform(0.6, 1.2), 1)
+        )
         colour = np.array([0.3, 0.38, 0.16]) if happens(random, 0.6) else np.full(3, 0.2)
         colour = colour * np.exp(random.normal(0, 0.3) + random.normal(0, 0.08, 3))
         image = blend(image, colour * np.exp(0.12 * noise(random, 2))[..., None], cover)

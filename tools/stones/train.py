@@ -97,11 +97,13 @@ def draw_batch(
 
 
 def batch_loss(logits: Tensor, labels: Tensor) -> Tensor:
-    """Cross-entropy. A thin gap weighs more, since to miss it is to lose two stones."""
+    """Cross-entropy. Thin gaps and false ones weigh more, since either loses whole stones."""
     gap, _, _, known, valid = labels.unbind(1)
     gap_share = functional.avg_pool2d(gap, 8).repeat_interleave(8, 1).repeat_interleave(8, 2)
     known = known * valid
-    weights = [known * (1 + 2 * gap * (1 - gap_share)), 0.4 * known, 0.6 * valid]
+    beside_gap = functional.max_pool2d(gap, 3, 1, 1)
+    false_gap = logits[:, 0].detach().sigmoid() * (1 - beside_gap)
+    weights = [known * (1 + 1.5 * gap * (1 - gap_share) + 3 * false_gap), 0.4 * known, 0.6 * valid]
     entropy = functional.binary_cross_entropy_with_logits
     return OUTPUTS * entropy(logits, labels[:, :OUTPUTS], torch.stack(weights, 1))
 

@@ -17,11 +17,13 @@ from ...base.filters import dilate, smooth
 from .network import Chances
 
 NO_STONE = 0
-SEED_GAP = 0.1  # basins grow from where the chance of a gap is lower than this
-WEAK_BORDER = 0.4  # the mean chance of a gap along a border that is no joint
+SEED_GAP = 0.2  # basins grow from where the chance of a gap is lower than this
+WEAK_BORDER = 0.35  # the mean chance of a gap along a border that is no joint
 LEAST_MASONRY = 0.6  # the mean chance of masonry over a stone
+SURE_MASONRY = 0.96  # which patterns in plaster, and the blocks of a JPEG, hardly ever reach
 SMALLEST_STONE = 0.06  # in squares as high as a course; anything smaller is a pebble in a joint
 LARGEST_SPECK = 0.3  # in the same squares
+LARGEST_STAIN = 1.5  # a smaller basin that looks like no masonry may be part of a stone
 JOINT_SLOPE = 0.05  # for each pixel into a wide joint, so that the basins meet in its middle
 
 
@@ -64,11 +66,22 @@ def number_stones(chances: Chances, surveyed: np.ndarray, course_px: float) -> n
     count = int(basins.max()) + 1
     pixels = np.bincount(basins.ravel(), minlength=count)
     masonry = np.bincount(basins.ravel(), chances.masonry.ravel(), count)
+    # Plaster or a window must not swallow the stones beside it, however faint its edge is.
+    is_other = (masonry < 0.5 * pixels) & (pixels > LARGEST_STAIN * course_px**2)
+    basins[is_other[basins]] = NO_STONE
     merged = _dissolve_borders(basins, gap, pixels, SMALLEST_STONE * course_px**2)
     pixels = np.bincount(merged, pixels, count)
     is_stone = np.bincount(merged, masonry, count) > LEAST_MASONRY * pixels
     is_stone &= pixels >= SMALLEST_STONE * course_px**2
     return np.where(is_stone[merged], merged, NO_STONE).astype(np.int32)[basins]
+
+
+def sure_stones(numbers: np.ndarray, chances: Chances) -> np.ndarray:
+    """For each number up to the highest, whether it is a stone that is surely masonry."""
+    pixels = np.bincount(numbers.ravel())
+    is_sure = np.bincount(numbers.ravel(), chances.masonry.ravel()) > SURE_MASONRY * pixels
+    is_sure[NO_STONE] = False
+    return is_sure
 
 
 def _without_specks(surveyed: np.ndarray, course_px: float) -> np.ndarray:

@@ -22,6 +22,7 @@ from .straightening import straighten
 from .traced import TracedStones
 
 LEAST_GROUP = 4  # fewer stones than this, with no others beside them, are a pattern in the plaster
+SURE_SHARE = 0.15  # of a group of stones, by area, must surely be masonry
 LARGEST_STONE = 60  # in squares as high as a course; more is a surface whose joints are hidden
 STRAIGHT_WITHIN_PX = 1e-6  # a point this near to the line between its neighbours is no corner
 
@@ -79,17 +80,22 @@ def find_masonry(
 
 
 def _plausible(found: StoneRuns, course_px: float, traced: TracedStones) -> Runs:
-    """The runs of the stones that are not too large, and lie among others or were traced."""
+    """The runs of the stones that are not too large, and lie among sure or traced ones."""
     runs = found.runs
     count = int(runs.value.max(initial=0)) + 1
-    is_stone = runs.pixels_by_value(count) <= LARGEST_STONE * course_px**2
+    pixels = runs.pixels_by_value(count)
+    is_stone = pixels <= LARGEST_STONE * course_px**2
     is_stone[NO_STONE] = False
     pairs = np.array(list(found.cuts_px), int).reshape(-1, 2)
     _, group = connected_groups(count, *pairs[is_stone[pairs].all(1)].T)
     is_stone &= np.bincount(group)[group] >= LEAST_GROUP
     traced_pixels = runs.intersect(traced.runs)[0].pixels_by_value(count)
-    is_stone |= 2 * traced_pixels > runs.pixels_by_value(count)
-    return runs[is_stone[runs.value]]
+    is_traced = 2 * traced_pixels > pixels
+    is_sure = np.isin(np.arange(count), found.sure)
+    is_credible = np.bincount(group, pixels * is_sure) >= SURE_SHARE * np.bincount(group, pixels)
+    is_credible[group[is_traced]] = True
+    is_stone &= is_credible[group]
+    return runs[(is_stone | is_traced)[runs.value]]
 
 
 def _slant(line: np.ndarray) -> float:

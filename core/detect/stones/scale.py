@@ -17,17 +17,17 @@ from ...base.windows import Window, tile_windows
 from ...raster.orthophoto import Orthophoto
 from ...regions.runs import Runs
 from ..cracks.view import View
-from .basins import NO_STONE, Contacts, number_stones
+from .basins import NO_STONE, Contacts, number_stones, sure_stones
 from .courses import weighted_median
 from .network import look_at
 
-COURSE_PX = 24  # what the network is best at. It was trained on courses of 12 to 52 pixels
+COURSE_PX = 24  # what the network is best at. It was trained on courses of 13 to 46 pixels
 KNOWN_HEIGHTS_PX = (9, 60)
 SAMPLE_PX = 256  # of the view
 MOST_SAMPLES = 16
 GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 LEAST_VIEW_PX = 48  # two courses
-CLEAR_JOINT = 0.75  # the mean chance of a gap around a stone that is clearly one
+CLEAR_JOINT = 0.7  # the mean chance of a gap around a stone that is clearly one
 LEAST_JOINTED = 0.5  # the share of a clear stone's outline that it shares with other stones
 LEAST_STONES = 3  # fewer, in all samples together, are chance
 
@@ -78,7 +78,7 @@ def _clear_stones(view: View, window: Window) -> tuple[np.ndarray, np.ndarray, i
     gaps = np.tile(chances.gap.flat[contacts.position], 2)
     outline = np.bincount(stones, minlength=count)
     jointed = np.bincount(stones, is_joint, count)
-    is_clear = jointed > LEAST_JOINTED * outline
+    is_clear = sure_stones(numbers, chances) & (jointed > LEAST_JOINTED * outline)
     is_clear &= np.bincount(stones, gaps * is_joint, count) > CLEAR_JOINT * jointed
 
     pixels = np.bincount(numbers.ravel(), minlength=count)[is_clear]

@@ -15,7 +15,7 @@ from ...base.windows import Window, tile_windows
 from ...regions.graphs import connected_groups
 from ...regions.runs import Runs, label_runs
 from ..cracks.view import View
-from .basins import NO_STONE, Contacts, number_stones
+from .basins import NO_STONE, Contacts, number_stones, sure_stones
 from .network import look_at
 from .traced import TracedStones
 
@@ -29,11 +29,12 @@ class StoneRuns:
     """The ordered runs of all stones in the view, numbered from 1. Each stone is in one piece.
 
     `cuts_px` has, by the numbers of two neighbours (the lower first), how much mortar a row or
-    column meets on crossing their joint.
+    column meets on crossing their joint. `sure` has the numbers of those that are surely masonry.
     """
 
     runs: Runs
     cuts_px: dict[tuple[int, int], float]
+    sure: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -41,13 +42,14 @@ class _Square:
     """`numbers` has the square's stones, after one row above it and one column to its left.
 
     `pairs` are the neighbours in the square, as n x 2. Each has the `lengths` of its border in
-    pixels, and its `cuts_px`.
+    pixels, and its `cuts_px`. `sure` has the numbers of the stones that are surely masonry.
     """
 
     numbers: np.ndarray
     pairs: np.ndarray
     lengths: np.ndarray
     cuts_px: np.ndarray
+    sure: np.ndarray
 
 
 def search_wall(view: View, course_px: float, traced: TracedStones, job: Job) -> StoneRuns:
@@ -61,10 +63,12 @@ def search_wall(view: View, course_px: float, traced: TracedStones, job: Job) ->
     parts = []
     links = []
     joints = []
+    sure = []
     with closing(job.map(search, windows)) as squares:
         for window, square in zip(windows, squares):
             numbers = np.where(square.numbers == NO_STONE, NO_STONE, square.numbers + count)
             joints.append((square.pairs + count, square.lengths, square.cuts_px))
+            sure.append(square.sure + count)
             count += int(square.numbers.max()) + 1
             across = slice(window.left, window.right)
             links.append(_same_stones(row_above[across], numbers[0, 1:]))
@@ -81,14 +85,16 @@ def search_wall(view: View, course_px: float, traced: TracedStones, job: Job) ->
     _, piece_of_run = label_runs(runs, corners=False)
     number_of_stone = np.zeros(count, int)
     number_of_stone[runs.value] = piece_of_run + 1
-    cuts_px = _mean_cuts(joints, number_of_stone[stone_of_part])
-    return StoneRuns(runs.with_values(piece_of_run + 1), cuts_px)
+    number_of_part = number_of_stone[stone_of_part]
+    cuts_px = _mean_cuts(joints, number_of_part)
+    return StoneRuns(runs.with_values(piece_of_run + 1), cuts_px, number_of_part[np.hstack(sure)])
 
 
 def _search_square(view: View, course_px: float, traced: TracedStones, square: Window) -> _Square:
     around = square.grown(MARGIN_PX).clipped(view.shape)
     chances, surveyed = look_at(view, around)
     numbers = number_stones(traced.impose(chances, around), surveyed, course_px)
+    is_sure = sure_stones(numbers, chances)
     rows, columns = square.within(around)
     kept = np.s_[rows.start : rows.stop + 1, columns.start : columns.stop + 1]
 
@@ -106,7 +112,8 @@ def _search_square(view: View, course_px: float, traced: TracedStones, square: W
     lengths = np.bincount(border)
     medians = cuts_px[np.lexsort((cuts_px, border))][np.cumsum(lengths) - (lengths + 1) // 2]
     is_joint = pairs[:, 0] != NO_STONE
-    return _Square(numbers, pairs[is_joint], lengths[is_joint], medians[is_joint])
+    sure = np.unique(numbers[is_sure[numbers]])
+    return _Square(numbers, pairs[is_joint], lengths[is_joint], medians[is_joint], sure)
 
 
 def _same_stones(earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
