@@ -163,7 +163,7 @@ def test_known_joints_take_an_open_joint_out_of_the_cracks_and_keep_a_stepped_on
 
 def test_survey_facade_finds_the_stones_unless_it_is_given_zones(tmp_path):
     image = paint(BOXES)
-    image[:, 110:140, 110:180] = 235
+    image[:, 102:148, 102:198] = 235
     photo = save(tmp_path / "wall.tif", image)
     examples = [
         feature(rectangle(115, 115, 175, 135), **{"class": "lacuna"}),

@@ -47,7 +47,8 @@ def test_the_network_answers_as_pytorch_did():
 )
 def test_blocks_get_their_names_sizes_and_four_corners(tmp_path, joint, stone, mortar):
     image = paint(BOXES, joint, stone, mortar)
-    image[:, :, 330:] *= 0.55  # a shadow
+    rows, columns = np.indices(image.shape[1:])
+    image *= np.interp(rows - 0.6 * columns, (-6, 6), (0.55, 1))  # the shadow of a gable
     result = api.find_stones(save(tmp_path / "wall.tif", image))
 
     assert_same_boxes(found_boxes(result.stones), BOXES)
