@@ -126,8 +126,9 @@ class VectorFile:
         """Write the table's rows."""
         if self._driver in FORMULA_STARTS:
             table = _kept_as_text(table, FORMULA_STARTS[self._driver])
-        if not self._writer.addFeatures(list(as_features(table, self._job))):
-            raise cannot_write(self._path)
+        for feature in as_features(table, self._job):  # one by one: there may be millions
+            if not self._writer.addFeature(feature):
+                raise cannot_write(self._path)
         self._written += len(table.rows)
 
     def finish(self) -> None:
