@@ -71,7 +71,7 @@ def convolve(features: Framed, kernel: np.ndarray, bias: np.ndarray, floor: floa
     """A 3 x 3 convolution with a kernel from `blend_kernel`. No result is below `floor`."""
     rows, width, channels = features.values.shape
     outputs = len(bias)
-    result = Framed(*features.inside.shape[:2], outputs)
+    result = Framed(len(features.inside), width - 2, outputs)
     band_count = rows // BAND_ROWS
     strip_bands = min(max(STRIP_VALUES // (width * channels), 1), band_count)
 

@@ -26,15 +26,15 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "masonry": Kind(0.2, (0.55, 1.8), 0.05, (1, 6)),
+    "masonry": Kind(0.22, (0.55, 1.8), 0.05, (1, 6)),
     "hairline": Kind(0.09, (0.9, 2.0), 0.2, (1, 34)),
     "wall": Kind(0.12, (0.7, 2.4), 0.5, (1, 16)),
     "growth": Kind(0.02, (0.7, 1.6), 0.3, (2, 14)),
     "carving": Kind(0.15, (0.7, 2.2), 0.35, (1.5, 13)),
     "painting": Kind(0.12, (0.8, 2.6), 0.35, (1.5, 13)),
-    "rough masonry": Kind(0.07, (0.8, 1.5), 0.7, (0.9, 10)),
-    "lookalike": Kind(0.1, (0.8, 1.5), 0.4, (1, 16)),
-    "plain": Kind(0.07, (0.8, 1.5), 0.9, (0.9, 12)),
+    "rough masonry": Kind(0.09, (0.8, 1.5), 0.7, (0.9, 10)),
+    "lookalike": Kind(0.08, (0.8, 1.5), 0.4, (1, 16)),
+    "plain": Kind(0.05, (0.8, 1.5), 0.9, (0.9, 12)),
     "coarse": Kind(0.06, (0.8, 1.5), 0.85, (5, 45)),
 }
 DARKEST_WALL = 0.14  # of white; no one can see a crack in black paint or deep shadow

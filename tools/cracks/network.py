@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from unet import WIDTHS, Layer, UNet
 
-DEPTHS = (1, 1, 2, 3, 2)  # residual layers on the way down, at each of those sizes
+DEPTHS = (0, 1, 2, 3, 2)  # residual layers on the way down, at each of those sizes
 CONTRAST_FILTERS = 12  # first-layer filters that sum to zero, and so see the same in sun and shade
 
 

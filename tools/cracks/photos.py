@@ -19,10 +19,14 @@ WOODY = ("bark", "wood", "Rock")  # growth photos with these in their names have
 
 @dataclass
 class Photo:
-    """A photo, its mask of cracks, and the places (x, y) where the network last saw false ones."""
+    """A photo, its mask of cracks, and the places (x, y) where the network last saw false ones.
+
+    `source` is the name of its file, which a reduced copy shares.
+    """
 
     image: Image.Image
     mask: Image.Image
+    source: str
     false_alarms: np.ndarray = field(default_factory=lambda: np.zeros((0, 2)))
 
 
@@ -116,12 +120,12 @@ def _labelled(data: Path, name: str) -> list[Photo]:
     photos = []
     for path in photo_paths(data, name):
         mask = Image.open(data / name / "masks" / f"{path.stem}.png").convert("L")
-        photos.append(Photo(Image.open(path).convert("RGB"), mask))
+        photos.append(Photo(Image.open(path).convert("RGB"), mask, path.name))
     return photos
 
 
 def _sound(paths: list[Path]) -> list[Photo]:
     """Photos without cracks; large ones at half size too."""
-    images = [Image.open(path).convert("RGB") for path in paths]
-    images += [image.reduce(2) for image in images if min(image.size) >= 900]
-    return [Photo(image, Image.new("L", image.size)) for image in images]
+    images = [(Image.open(path).convert("RGB"), path.name) for path in paths]
+    images += [(image.reduce(2), name) for image, name in images if min(image.size) >= 900]
+    return [Photo(image, Image.new("L", image.size), name) for image, name in images]

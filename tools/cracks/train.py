@@ -1,7 +1,7 @@
 """Train the crack network: python tools/cracks/train.py DATA_FOLDER OUTPUT_FOLDER
 
 Writes the weights that the plugin ships, and a probe with PyTorch's answer, with which the tests
-compare numpy's. docs/accuracy.md has the commands that made the shipped weights.
+compare numpy's. docs/accuracy.md has the command that made the shipped weights.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ import torch
 from examples import Example, Examples
 from muon import Muon
 from network import CrackNetwork
+from symmetry import symmetrise_gradients, symmetrise_weights
 from torch import Tensor
 from torch.nn import functional
 from torch.optim.lr_scheduler import LambdaLR
@@ -29,18 +30,14 @@ ALARM_SQUARE_PX = 32
 ADAM_RATE_SHARE = 0.2  # the learning rate of what is no kernel, over that of the kernels
 
 
-def train(
-    data: Path, folder: Path, start: Path | None, steps: int, stop: int, rate: float, seed: int
-) -> None:
-    """Train from scratch or from the weights in `start`, for `stop` of a schedule's `steps`."""
+def train(data: Path, folder: Path, steps: int, rate: float, seed: int) -> None:
+    """Train from scratch on the photos in `data`, and write the results into the folder."""
     torch.manual_seed(seed)
     torch.set_flush_denormal(True)
     examples = Examples(data, seed)
     random = examples.random
     network = CrackNetwork().to(memory_format=torch.channels_last)
-    if start:
-        typical = as_batch([examples.draw()[0] for _ in range(48)])
-        network.start_from(dict(np.load(start)), typical)
+    symmetrise_weights(network)
     kernels = [layer.convolution.weight for layer in network.layers.values()]
     others = [values for name, values in network.named_parameters() if "convolution" not in name]
     optimisers = [Muon(kernels, rate), torch.optim.Adam(others, rate * ADAM_RATE_SHARE)]
@@ -49,7 +46,7 @@ def train(
     ]
     hard_crops = deque([examples.draw()], maxlen=400)
     losses = []
-    for step in range(stop):
+    for step in range(steps):
         if step % MINING_STEPS == 0:
             mine_false_alarms(network, examples, MINED_SHARE)
         crops = [examples.draw() for _ in range(FRESH_CROPS)]
@@ -59,15 +56,17 @@ def train(
         loss, errors = _loss(logits, torch.from_numpy(np.stack(masks)).float())
         network.zero_grad()
         loss.backward()
+        symmetrise_gradients(network)
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         for optimiser, schedule in zip(optimisers, schedules):
             optimiser.step()
             schedule.step()
         hard_crops.append(crops[int(errors[:FRESH_CROPS].argmax())])
         losses.append(loss.item())
-        if (step + 1) % MINING_STEPS == 0 or step + 1 == stop:
+        if (step + 1) % MINING_STEPS == 0 or step + 1 == steps:
             recent = np.mean(losses[-MINING_STEPS:])
             print(f"step {step + 1}: loss {recent:.3f}, {time.process_time():.0f} s", flush=True)
+            symmetrise_weights(network)  # rounding errors add up
             _export(network, folder)
 
 
@@ -136,11 +135,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--start", type=Path, help="weights to go on from")
-    parser.add_argument("--steps", type=int, default=30000)
-    parser.add_argument("--stop", type=int, help="end early, after this step")
+    parser.add_argument("--steps", type=int, default=12800)
     parser.add_argument("--rate", type=float, default=0.015, help="the highest learning rate")
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
-    last = given.stop or given.steps
-    train(given.data, given.output, given.start, given.steps, last, given.rate, given.seed)
+    train(given.data, given.output, given.steps, given.rate, given.seed)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 import numpy as np
+from scipy import special
 
 from ...base.filters import enlarge
 from ...base.job import Job
@@ -17,9 +18,10 @@ from ...raster.scratch import Scratch
 from ...settings.detect import CrackSettings
 from ...settings.record import Record
 from ..examples import DetectorExamples
-from .judging import Judge, Thresholds
+from .judging import Judge, outline_score
 from .likeness import ExampleLines
-from .pixels import NOT_SURVEYED, crack_chances
+from .pixels import NOT_SURVEYED, SCORE_STEP, crack_scores
+from .surface_kind import SurfaceKinds
 from .view import View
 
 LEGEND = Legend.of_detector("crack")
@@ -41,34 +43,35 @@ def find_cracks(
 ) -> Iterator[PendingMap]:
     """Search the view, and yield its crack map on the photo's grid, ready to be written.
 
-    The pretrained `network` gives a second opinion; None does without.
+    The pretrained `network` tells plain wall from ornament; None does without.
     """
     searching, judging = job.stages(3, 1)
     examples = examples or DetectorExamples.none(view.photo.grid)
-    marked = Thresholds.at(settings.sensitivity).marked
+    marked = outline_score(settings.sensitivity)
     widest_px = settings.max_width / view.reduction
 
     with ExitStack() as files:
-        read_chances = files.enter_context(
-            _stored(view, lambda square: crack_chances(view, square, widest_px, marked), searching)
+        read_scores = files.enter_context(
+            _stored(view, lambda square: crack_scores(view, square, widest_px), searching)
         )
         example_lines = ExampleLines.learn(
-            view, examples, lambda window: read_chances(window) >= marked, job.quiet()
+            view, examples, lambda window: read_scores(window) >= marked, job.quiet()
         )
-        judge = Judge(view, settings, read_chances, examples, example_lines, network, job)
+        kinds = SurfaceKinds(view, network, job) if network else None
+        judge = Judge(view, settings, read_scores, examples, example_lines, kinds)
         read_cracks = files.enter_context(_stored(view, judge.cracks_in, judging))
 
         def paint(window: Window, with_confidence: bool) -> np.ndarray:
-            chances = _on_photo_grid(view, read_chances, window)
             is_crack = _on_photo_grid(view, read_cracks, window) > ENLARGED_OUTLINE
             if view.reduction == 1:
-                surveyed = chances != NOT_SURVEYED
+                surveyed = read_scores(window) != NOT_SURVEYED
             else:
                 surveyed = view.photo.read(window).valid
                 is_crack &= ~examples.ruled_out(window)
             layers = [(is_crack + np.uint8(NO_CRACK)) * surveyed]
             if with_confidence:
-                layers.append(np.clip(np.where(is_crack, chances, 100 - chances), 0, 100))
+                logits = np.float32(SCORE_STEP) * _on_photo_grid(view, read_scores, window)
+                layers.append(np.rint(100 * special.expit(np.where(is_crack, logits, -logits))))
             return np.array(layers, np.uint8)
 
         yield PendingMap(view.photo.grid, LEGEND, paint, record)
