@@ -41,15 +41,10 @@ class OutlineTool(PanelTool):
         self._session = session
         self._lane = session.new_lane()
         self._outliner = Outliner(session.photo, Window(0, 0, *session.photo.grid.shape))
-        self._preparing = session.new_lane()
+        session.new_lane().submit(self._outliner.prepare)  # or a large photo's first click is slow
         self._outline: _Outline | None = None
 
-    def activate(self) -> None:
-        super().activate()
-        self._preparing.replace(self._outliner.prepare)
-
     def deactivate(self) -> None:
-        self._preparing.discard()
         self._outline = None
         self.mark.hide()
         super().deactivate()

@@ -33,7 +33,7 @@ def test_the_plugin_unloads_and_loads_again():
     count = len(algorithms())
     plugin.unload()
     assert QgsApplication.processingRegistry().providerById("decaymap") is None
-    plugin.initGui()
+    plugin.initProcessing()
     assert len(algorithms()) == count
 
 
@@ -44,7 +44,7 @@ def test_the_reference_page_is_current():
 class Starred:
     """A language in which every text has a star before it."""
 
-    def gettext(self, text):
+    def get(self, text, _default):
         return f"*{text}"
 
 
@@ -57,7 +57,7 @@ def test_a_language_changes_every_text_of_a_dialog_and_no_id(algorithm_type, mon
 
     headless.start()
     english = ids(algorithm_type().create())
-    monkeypatch.setattr(messages, "_catalogue", Starred())
+    monkeypatch.setattr(messages, "catalogue", lambda _code: Starred())
     algorithm = algorithm_type().create()
     texts = [algorithm.displayName(), algorithm.group(), algorithm.shortDescription()]
     texts += [output.description() for output in algorithm.outputDefinitions()]

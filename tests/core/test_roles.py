@@ -247,11 +247,11 @@ def test_a_reference_in_another_language_with_a_window(opened):
 
 def test_the_plugins_own_names_are_no_keys(tmp_path, opened, monkeypatch):
     class Shouting:
-        def gettext(self, text):
+        def get(self, text, _default):
             return text if "{" in text else text.upper() + "!"
 
     in_english = measure_map(opened("moss", 1, 2), Job()).fingerprint
-    monkeypatch.setattr(messages, "_catalogue", Shouting())
+    monkeypatch.setattr(messages, "catalogue", lambda _code: Shouting())
     moss = opened("moss", 1, 2)
     assert measure_map(moss, Job()).fingerprint == in_english
     assert combined(tmp_path, [moss, opened("crack", 1, 1)]) == ["REST!", "MOSS!"]
