@@ -44,14 +44,17 @@ class CommandLine:
         """What `qgis_process` prints for these arguments. A failure raises RuntimeError."""
         return self._start([_find_program("qgis_process"), *arguments], {})
 
-    def run_desktop(self, script: Path, **variables: str) -> None:
+    def run_desktop(self, script: Path, needs_screen: bool, **variables: str) -> None:
         """Start QGIS itself with a script, which must end it. A crash raises RuntimeError."""
         options = ["--nologo", "--noversioncheck", "--code", str(script)]
         settings = self._folder / "offline.ini"
         settings.write_text(OFFLINE_SETTINGS)
         options += ["--globalsettingsfile", str(settings)]
-        no_screen = {"DISPLAY": "", "QT_QPA_PLATFORM": "offscreen"}  # QGIS insists on the first
-        self._start([_find_program("qgis"), *options], no_screen | variables)
+        command = [_find_program("qgis"), *options]
+        if needs_screen:
+            self._start(["xvfb-run", "-a", *command], {"QT_QPA_PLATFORM": "xcb", **variables})
+        else:  # QGIS insists on a display all the same
+            self._start(command, {"QT_QPA_PLATFORM": "offscreen", "DISPLAY": "", **variables})
 
     def run(self, algorithm: str, **parameters: Any) -> dict[str, Any]:
         """Run one of the plugin's algorithms, and return its results."""

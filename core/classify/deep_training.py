@@ -28,6 +28,10 @@ QUICK_PER_CLASS = 1000  # samples for the fits that only measure a judge
 # A judge's weight is its usual one, divided by its squared error on polygons that it has not seen.
 USUAL_WEIGHTS = np.array([0.15, 0.25, 0.6])  # colour, texture, network
 LEAST_ERROR = 0.01  # smaller errors on so few polygons are luck
+# Where colour is this flawless, the others cannot outvote it. On a surface that no example shows,
+# such as another paint, they can be sure and wrong.
+FLAWLESS_ERROR = 0.0005
+FLAWLESS_LEAD = 1.5  # its weight over theirs together
 # A costly scale is taken if the network's error in its trial is clearly less than that of colour
 # and texture. The trial sees few polygons and little around them, so a small error may be larger.
 CLEARLY_LESS = 0.8
@@ -189,6 +193,9 @@ def _held_out_errors(
 
 def _judge_weights(errors: np.ndarray, network_trust: float) -> np.ndarray:
     weights = USUAL_WEIGHTS * [1, 1, network_trust] / (errors + LEAST_ERROR)
+    is_measured = errors.any()  # not if no class has a polygon to hold out
+    if is_measured and errors[0] < FLAWLESS_ERROR:
+        weights[0] = max(weights[0], FLAWLESS_LEAD * weights[1:].sum())
     return (weights / weights.sum()).astype(np.float32)
 
 

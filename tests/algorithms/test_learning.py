@@ -4,6 +4,7 @@ import html
 import json
 import re
 
+import headless
 import numpy as np
 import pytest
 from qgis.core import QgsProcessingException
@@ -27,6 +28,8 @@ from decaymap.core.base.job import Job
 from decaymap.core.classify.colour import ColourClassifier
 from decaymap.core.classify.examples import Samples
 from decaymap.core.legend.legend import Legend
+from decaymap.core.maps.classmap import ClassMap
+from decaymap.core.maps.totals import measure_map
 from decaymap.core.measure.cross_validation import CrossValidation
 
 
@@ -198,3 +201,18 @@ def test_classifying_by_appearance_finds_the_patches_and_says_what_it_used(tmp_p
     found = [made.totals[name]["pixels"] for name in ("lacuna", "moss")]
     assert found == pytest.approx([LACUNA_PIXELS, MOSS_PIXELS], rel=0.01)
     assert any("network counts for 0%" in line for line in made.log.infos) != network
+
+
+def test_paint_that_no_example_shows_is_not_taken_for_lacuna(tmp_path):
+    """On this façade, no sound example lies on the painted sky alone."""
+    files = {name: tmp_path / f"{name}.gpkg" for name in ("TRAINING", "EXCLUDE")}
+    photo = tmp_path / "facade.tif"
+    headless.run("sample", SEED=3001, OUTPUT=photo, TRUTH=tmp_path / "truth.tif", **files)
+    headless.run("classifydeep", INPUT=photo, OUTPUT=tmp_path / "map.tif", NETWORK=False, **files)
+
+    def lacuna_pixels(name):
+        with ClassMap.open(tmp_path / name) as class_map:
+            totals = measure_map(class_map, Job())
+        return totals.pixels[totals.legend.find("lacuna").code]
+
+    assert lacuna_pixels("map.tif") == pytest.approx(lacuna_pixels("truth.tif"), rel=0.02)

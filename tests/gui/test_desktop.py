@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from command_line import CommandLine
 from painted_wall import LACUNA_PIXELS
+from qgis.core import Qgis
 from surveys import measured
 
 
@@ -15,7 +16,10 @@ def folder(mapped_folder, tmp_path_factory):
     folder = shutil.copytree(mapped_folder, tmp_path_factory.mktemp("desktop") / "wall")
     (folder / "wall-survey-plate.pdf").write_text("signed")
     script = Path(__file__).with_name("desktop_script.py")
-    CommandLine(folder.parent / "profile").run_desktop(script, WALL_FOLDER=str(folder))
+    needs_screen = Qgis.QGIS_VERSION_INT < 34400  # 3.22 crashes without a clipboard
+    CommandLine(folder.parent / "profile").run_desktop(
+        script, needs_screen, WALL_FOLDER=str(folder)
+    )
     return folder
 
 
