@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import zlib
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -14,7 +15,10 @@ SEARCHED_LEVELS = 3  # of folders above the map, and of folders in the photo's f
 
 
 class PhotoLink(NamedTuple):
-    """Where a photo lay, with forward slashes, and a checksum of its size and some of its bytes."""
+    """Where a photo lay, with forward slashes, and a checksum of its size and some of its bytes.
+
+    The user's home folder is written "~", so that a map which is handed on does not name them.
+    """
 
     path: str
     checksum: int
@@ -23,7 +27,7 @@ class PhotoLink(NamedTuple):
     def to(cls, photo: Path) -> PhotoLink | None:
         """The link to a file; None for anything else that GDAL can open."""
         checksum = _checksum(photo)
-        return None if checksum is None else cls(photo.resolve().as_posix(), checksum)
+        return None if checksum is None else cls(_from_home(photo).as_posix(), checksum)
 
     @classmethod
     def in_record(cls, record: Record) -> PhotoLink | None:
@@ -47,10 +51,16 @@ class PhotoLink(NamedTuple):
         None if it is gone, or if another photo has taken its name.
         """
         parts = PurePosixPath(self.path).parts
-        places = [Path(self.path)]
+        places = [Path(os.path.expanduser(self.path))]
         for folder in list(near.resolve().parents)[:SEARCHED_LEVELS]:
             places += [folder.joinpath(*parts[-count:]) for count in range(1, SEARCHED_LEVELS + 1)]
         return next((place for place in places if _checksum(place) == self.checksum), None)
+
+
+def _from_home(path: Path) -> Path:
+    home = Path.home().resolve()
+    path = path.resolve()
+    return "~" / path.relative_to(home) if path.is_relative_to(home) else path
 
 
 def _checksum(path: Path) -> int | None:
