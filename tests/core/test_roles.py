@@ -254,7 +254,8 @@ def test_the_plugins_own_names_are_no_keys(tmp_path, opened, monkeypatch):
     monkeypatch.setattr(messages, "catalogue", lambda _code: Shouting())
     moss = opened("moss", 1, 2)
     assert measure_map(moss, Job()).fingerprint == in_english
-    assert combined(tmp_path, [moss, opened("crack", 1, 1)]) == ["REST!", "MOSS!"]
+    assert [entry.label for entry in moss.legend] == ["REST!", "MOSS!"]
+    assert combined(tmp_path, [moss, opened("crack", 1, 1)]) == ["rest", "moss"]
     assert combined(tmp_path, [moss, opened(["rest", "Moos"], 1, 1)]) == ["rest", "Moos"]
 
 
