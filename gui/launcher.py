@@ -55,7 +55,7 @@ class Launcher:
 
     def _open(self) -> None:
         if self.panel is None:
-            self._loading.replace(_load_packages, lambda _: self._add_panel())
+            self._loading.replace(load_packages, lambda _: self._add_panel())
         else:
             self.panel.setUserVisible(not self.panel.isUserVisible())
 
@@ -74,7 +74,7 @@ class Launcher:
         self._iface.messageBar().pushWidget(message)
 
 
-def _load_packages(_job: Job) -> None:
+def load_packages(_job: Job) -> None:
     """Importing takes seconds, for which the window must not freeze."""
     fault = packages.obstacle(packages.PACKAGES)
     fault = fault or next(filter(None, map(packages.fault, packages.PACKAGES)), "")

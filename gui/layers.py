@@ -13,7 +13,7 @@ from qgis.core import (
     QgsRasterLayer,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QObject, pyqtSignal, pyqtSlot
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal, pyqtSlot
 
 from ..algorithms.framework.survey_output import LOADED_LAYERS
 from ..core.base.messages import tr, translatable
@@ -24,6 +24,7 @@ from ..qgis_io.loading import Level
 from ..qgis_io.open_layers import layers_on, update_classes
 from ..qgis_io.styles import Style
 
+LOADING_PAUSE_MS = 10
 PANEL_LAYERS = {**LOADED_LAYERS, EXAMPLES: (translatable("Examples"), Level.TOP)}
 
 
@@ -39,11 +40,21 @@ class SurveyLayers(QObject):
         self._crs = crs
         self._watched: set[str] = set()
         self._is_reloading = False
+        self._ticked: set[str] = set()
+        self._missing: list[str] = []
+        self._loading = QTimer(self, interval=LOADING_PAUSE_MS)
+        self._loading.timeout.connect(self._load_next)
         project.layersAdded.connect(self._watch_all)
         self._watch_all()
 
+    @property
+    def is_loading(self) -> bool:
+        """Whether some layers that are to be shown have yet to come."""
+        return bool(self._missing)
+
     def close(self) -> None:
-        """Stop watching the layers."""
+        """Stop loading and watching the layers."""
+        self._loading.stop()
         self._project.layersAdded.disconnect(self._watch_all)
         self.blockSignals(True)
 
@@ -81,14 +92,14 @@ class SurveyLayers(QObject):
         return dict(self.all())
 
     def show_only(self, tables: Collection[str]) -> None:
-        """Tick these layers, loading any that are missing, and untick the survey's others."""
-        layers = self.by_table()
-        for table in PANEL_LAYERS.keys() & set(tables) - layers.keys():
-            self._load(table)
+        """Tick these layers, and untick the survey's others. Missing ones load in a moment."""
+        self._missing = sorted(PANEL_LAYERS.keys() & set(tables) - self.by_table().keys())
         self.tick_only(tables)
+        self._loading.start()
 
     def tick_only(self, tables: Collection[str]) -> None:
         """Tick those of these layers that are in the project, and untick the survey's others."""
+        self._ticked = set(tables)
         for table, layer in self.all():
             node = self._project.layerTreeRoot().findLayer(layer)
             if node is None:
@@ -114,7 +125,18 @@ class SurveyLayers(QObject):
                 layer.triggerRepaint()
         self._is_reloading = False
 
-    def _load(self, table: str) -> None:
+    def _load_next(self) -> None:
+        """One at a time, since each takes a twentieth of a second."""
+        if self._missing:
+            self.load(self._missing.pop())
+            self.tick_only(self._ticked)
+        else:
+            self._loading.stop()
+
+    def load(self, table: str) -> None:
+        """Put a table's layer into the project now, unless it is there."""
+        if table in self.by_table():
+            return
         title, level = PANEL_LAYERS[table]
         options = QgsVectorLayer.LayerOptions(self._project.transformContext())
         options.skipCrsValidation = True

@@ -115,7 +115,8 @@ class Session(QObject):
     @property
     def is_busy(self) -> bool:
         """Whether anything is going on in the background."""
-        return any(lane.is_busy for lane in (*self._lanes, self._edits, self.status.lane))
+        lanes = (*self._lanes, self._edits, self.status.lane)
+        return self.layers.is_loading or any(lane.is_busy for lane in lanes)
 
     def new_lane(self, failed: Callable[[str], None] | None = None) -> Lane:
         """A lane for quick work, which is closed with the session. For long work, see `status`."""

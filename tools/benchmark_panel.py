@@ -24,6 +24,7 @@ from qgis.PyQt.QtCore import Qt, QTimer
 from decaymap.core.base.job import Job
 from decaymap.core.base.windows import Window
 from decaymap.core.features import network_file
+from decaymap.gui.launcher import load_packages
 
 SCREEN = (1920, 1080)
 STROKE_SCREEN_PX = 60
@@ -46,7 +47,8 @@ class Stopwatch:
         times = f"{statistics.median(seconds):.2f}"
         if len(seconds) > 1:
             times += f" / {max(seconds):.2f}"
-        print(f"| {step} | {times} | {self._longest:.2f} |", flush=True)
+        blocked = f"{self._longest:.2f}" if self._longest else ""  # or the row before has it
+        print(f"| {step} | {times} | {blocked} |", flush=True)
         self._longest = 0
 
     def _beat(self) -> None:
@@ -57,6 +59,7 @@ class Stopwatch:
 
 def time_panel(photo: Path, seed: int) -> None:
     """Go through the steps, as a user would."""
+    load_packages(Job())  # as the toolbar button does
     desk = Desk()
     desk.canvas.setFixedSize(*SCREEN)
     desk.panel.start_page.add_photo(photo)

@@ -17,7 +17,7 @@ headless.start()
 
 from qgis.core import QgsProject  # noqa: E402
 from qgis.gui import QgsLayerTreeMapCanvasBridge, QgsMapCanvas  # noqa: E402
-from qgis.PyQt.QtCore import QCoreApplication, QEvent, QPoint, Qt  # noqa: E402
+from qgis.PyQt.QtCore import QCoreApplication, QEvent, QPoint, Qt, QThreadPool  # noqa: E402
 from qgis.PyQt.QtTest import QTest  # noqa: E402
 from qgis.PyQt.QtWidgets import QMainWindow, QScrollArea, QWidget  # noqa: E402
 
@@ -28,6 +28,7 @@ RIGHT = Qt.MouseButton.RightButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 CONTROL = Qt.KeyboardModifier.ControlModifier
+DRAWING_STAGES = 3  # layers, labels, and tidying up
 PATIENCE_S = 300
 QUIET_S = 0.2  # longer than any of the panel's timers
 
@@ -146,7 +147,12 @@ class Desk:
         """As when the plugin is unloaded, and the project closed."""
         self.panel.shut_down()
         self.project.crsChanged.disconnect(self._follow_crs)
+        self.canvas.freeze()
         self.canvas.stopRendering()
+        # A stopped drawing goes on for a moment, and QGIS 3.22 crashes if its canvas has gone.
+        for _ in range(DRAWING_STAGES):
+            QThreadPool.globalInstance().waitForDone()
+            QTest.qWait(20)
         self.project.clear()
         self._bridge.deleteLater()
         self.window.close()

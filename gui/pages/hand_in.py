@@ -46,7 +46,7 @@ class HandInPage(Page):
 
     def _open(self, tool: str) -> None:
         self.form.save()  # a button leaves the keyboard in the field
-        self.session.layers.show_only(self.shown_layers)
+        self.session.layers.load(DECAY)
         layer = self.session.layers.by_table().get(DECAY)
         if layer is None:
             return
