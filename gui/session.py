@@ -13,6 +13,7 @@ from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from ..core.base.job import Job
+from ..core.base.messages import tr
 from ..core.raster.orthophoto import Orthophoto
 from ..core.settings.surveys import FacadeSettings
 from ..core.survey.examples import PaletteClass
@@ -132,6 +133,15 @@ class Session(QObject):
     ) -> None:
         """Save an edit as a step of the `History`. `done` gets None if it changed nothing."""
         self._make_step(lambda: self.history.edit(label, edit, subject), done)
+
+    def edit_at_mouse(self, label: str, edit: Edit) -> None:
+        """An edit of whatever the mouse has pointed at. The user is told if that was nothing."""
+
+        def done(step: Step | None) -> None:
+            if step is None:
+                self.status.say(tr("There is nothing to change there."))
+
+        self.edit(label, edit, done)
 
     def after_edits(self, call: Callable[[], object]) -> None:
         """Call a function once the edits that were made so far are in the file."""

@@ -8,7 +8,6 @@ from qgis.PyQt.QtGui import QKeyEvent
 from qgis.PyQt.QtWidgets import QPushButton
 
 from ...core.base.messages import tr, translatable
-from ...core.survey.history import Step
 from ...core.survey.picking import Pick
 from ...core.survey.retouching import delete_picked, erase_class, paint_class, relabel_picked
 from .. import widgets
@@ -121,14 +120,10 @@ class CorrectPage(Page):
             self.session.edit(tr("Eraser") if erases else tr("Brush"), edit)
 
     def _delete(self, pick: Pick) -> None:
-        self.session.edit(tr("Delete"), partial(delete_picked, pick=pick), self._note_miss)
+        self.session.edit_at_mouse(tr("Delete"), partial(delete_picked, pick=pick))
 
     def _relabel(self, pick: Pick) -> None:
         chosen = self.session.chosen_class
         if chosen:
             edit = partial(relabel_picked, pick=pick, chosen=chosen)
-            self.session.edit(tr("Relabel"), edit, self._note_miss)
-
-    def _note_miss(self, step: Step | None) -> None:
-        if step is None:
-            self.session.status.say(tr("There is nothing to change there."))
+            self.session.edit_at_mouse(tr("Relabel"), edit)

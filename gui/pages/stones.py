@@ -15,7 +15,6 @@ from ...core.raster.gdal_state import small_block_cache
 from ...core.regions.shapes import Shape
 from ...core.regions.wkb import polygon_wkb
 from ...core.survey.file import SurveyFile, reading_survey
-from ...core.survey.history import Edit, Step
 from ...core.survey.lines import total_length_m
 from ...core.survey.repointing import read_repointing
 from ...core.survey.stones import save_stones, stones_in
@@ -126,7 +125,7 @@ class StonesPage(Page):
 
         def found(result: StoneResult) -> None:
             if result.stones.rows:
-                self._edit(
+                session.edit_at_mouse(
                     tr("Find the stones"), lambda file: save_stones(file, result.zones(), Job())
                 )
 
@@ -142,23 +141,16 @@ class StonesPage(Page):
         if self._tool == "trace":
             self._trace(points, is_right_button)
         elif self._tool == "joints":
-            self._edit(
+            session.edit_at_mouse(
                 label, partial(change_marks, points=points, reach=reach, erases=is_right_button)
             )
         elif self._tool == "class" and session.chosen_class:
             edit = partial(give_class, point=points[0], chosen=session.chosen_class)
-            self._edit(label, partial(edit, photo=session.photo, erases=is_right_button))
+            session.edit_at_mouse(label, partial(edit, photo=session.photo, erases=is_right_button))
         elif self._tool == "split" and not is_right_button:
-            self._edit(label, partial(split_stones, points=points, reach=reach))
+            session.edit_at_mouse(label, partial(split_stones, points=points, reach=reach))
         elif self._tool == "merge" and not is_right_button:
-            self._edit(label, partial(merge_stones, points=points))
-
-    def _edit(self, label: str, edit: Edit) -> None:
-        def done(step: Step | None) -> None:
-            if step is None:
-                self.session.status.say(tr("There is nothing to change there."))
-
-        self.session.edit(label, edit, done)
+            session.edit_at_mouse(label, partial(merge_stones, points=points))
 
     def _trace(self, points: list[Point], clears: bool) -> None:
         choices = self.session.choices
