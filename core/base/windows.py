@@ -71,6 +71,16 @@ class Window(NamedTuple):
             right=max(self.right, other.right),
         )
 
+    def meets(self, other: Window) -> bool:
+        """Whether the two share a pixel."""
+        shares_rows = self.top < other.bottom and other.top < self.bottom
+        return shares_rows and self.left < other.right and other.left < self.right
+
+    def holds(self, points: np.ndarray) -> np.ndarray:
+        """For each of n x 2 points as (column, row), whether it lies in the window."""
+        x, y = points.T
+        return (self.left <= x) & (x < self.right) & (self.top <= y) & (y < self.bottom)
+
     def within(self, outer: Window) -> tuple[slice, slice]:
         """Where it lies in an array that holds `outer`."""
         rows = slice(self.top - outer.top, self.bottom - outer.top)

@@ -1,4 +1,4 @@
-"""The crack detector without QGIS: its network, its seams, its steadiness, and the user's word."""
+"""The crack detector without QGIS: its network, its seams and its steadiness."""
 
 import re
 from pathlib import Path
@@ -6,11 +6,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from crack_runs import CRACK, UPPER, detect, is_found
 from cracked import as_bytes, draw_lines, jagged, path_length, plaster, through_middle
-from rasters import GRID, read, rectangle, save_raster
+from rasters import GRID, rectangle, save_raster
 from scipy import ndimage, spatial
 
-from decaymap.core import api
 from decaymap.core.base.job import Job
 from decaymap.core.base.windows import Window
 from decaymap.core.detect.cracks import branches
@@ -28,33 +28,6 @@ from decaymap.core.detect.examples import DetectorExamples
 from decaymap.core.detect.unet import finish_unet
 from decaymap.core.raster.orthophoto import Orthophoto
 from decaymap.core.settings.detect import CrackSettings
-
-CRACK = 2
-UPPER = jagged((60, 90), (460, 150), seed=1)
-MIDDLE = jagged((60, 230), (460, 290), seed=2)
-LOWER = jagged((60, 370), (460, 430), seed=3)
-
-
-def detect(folder, image, **options):
-    """The map's codes, the rows of its lines, and their length in pixels."""
-    photo = save_raster(folder / "photo.tif", as_bytes(image))
-    result = api.detect_cracks(photo, folder / "map.tif", **options)
-    lines = result.lines.records()
-    return SimpleNamespace(
-        codes=read(folder / "map.tif")[0],
-        lines=lines,
-        shapes=list(result.lines.shapes),
-        length_px=sum(line["length_px"] for line in lines),
-    )
-
-
-def example(name, geometry):
-    return {"type": "Feature", "properties": {"class": name}, "geometry": geometry}
-
-
-def is_found(made, path):
-    columns, rows = path.astype(int).T
-    return ndimage.maximum_filter(made.codes == CRACK, 5)[rows, columns].mean() > 0.8
 
 
 def test_the_network_computes_what_pytorch_did():
@@ -189,7 +162,7 @@ def test_a_crack_that_runs_into_a_blot_of_paint_is_found_without_it(tmp_path):
             settings=CrackSettings(),
             read_scores=lambda window: scores[window.slices],
             examples=DetectorExamples.none(photo.grid),
-            example_lines=ExampleLines(np.zeros((0, 5)), np.zeros((0, 5))),
+            example_lines=ExampleLines(),
             kinds=SimpleNamespace(plainness=lambda _: 0),
         )
         cracks = judge.cracks_in(Window(0, 0, *scores.shape))
@@ -212,53 +185,6 @@ def test_a_dark_strip_along_the_edge_of_the_photo_is_no_crack(tmp_path):
     made = detect(tmp_path, image)
     assert (made.codes[:200] == CRACK).any()
     assert not (made.codes[200:] == CRACK).any()
-
-
-def test_lines_like_a_sound_example_are_left_out_and_other_cracks_stay(tmp_path):
-    image = draw_lines(UPPER, LOWER, width=7, colour=(45, 30, 25))
-    image = draw_lines(MIDDLE, width=2.5, colour=(70, 70, 70), image=image)
-    made = detect(tmp_path, image, network=False)
-    assert [is_found(made, path) for path in (UPPER, MIDDLE, LOWER)] == [True, True, True]
-    sound = example("sound", rectangle(240, 100, 280, 140))
-    warnings = []
-    made = detect(tmp_path, image, network=False, examples=[sound], job=Job(warn=warnings.append))
-    assert [is_found(made, path) for path in (UPPER, MIDDLE, LOWER)] == [False, True, False]
-    assert any("lies on a line" in sentence for sentence in warnings)
-
-
-def test_a_sound_stroke_that_only_crosses_a_crack_leaves_the_others(tmp_path):
-    stroke = example("sound", rectangle(240, 40, 270, 200))
-    made = detect(tmp_path, draw_lines(UPPER, LOWER), network=False, examples=[stroke])
-    assert is_found(made, LOWER)
-    assert made.length_px == pytest.approx(path_length(UPPER) + path_length(LOWER) - 30, rel=0.05)
-
-
-def test_nothing_in_a_sound_or_not_wall_example_is_crack(tmp_path):
-    examples = [
-        example("crack", rectangle(100, 80, 160, 120)),
-        example("sound", rectangle(300, 110, 305, 150)),
-        example("window", rectangle(400, 100, 500, 200)),
-    ]
-    made = detect(tmp_path, draw_lines(UPPER), examples=examples)
-    assert (made.codes[:, 200:290] == CRACK).any()
-    assert not (made.codes[110:150, 300:305] == CRACK).any()
-    assert not made.codes[100:200, 400:500].any()
-
-
-def test_a_traced_crack_counts_although_it_cannot_be_seen(tmp_path):
-    made = detect(tmp_path, plaster(), examples=[example("crack", rectangle(100, 200, 400, 203))])
-    assert (made.codes[200:203, 100:400] == CRACK).all()
-    assert made.length_px == pytest.approx(300, rel=0.02)
-
-
-def test_a_rough_outline_counts_only_the_crack_in_it(tmp_path):
-    image = draw_lines(UPPER, width=3, colour=(150, 144, 133))
-    corners = [(50, 70), (470, 130), (470, 170), (50, 110), (50, 70)]
-    outline = {"type": "Polygon", "coordinates": [[GRID * corner for corner in corners]]}
-    made = detect(tmp_path, image, examples=[example("crack", outline)])
-    assert is_found(made, UPPER)
-    assert (made.codes == CRACK).sum() < 420 * 40 / 5
-    assert made.length_px == pytest.approx(path_length(UPPER), rel=0.06)
 
 
 def test_without_the_pretrained_network_nothing_is_fetched(tmp_path):

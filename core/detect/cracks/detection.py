@@ -18,8 +18,9 @@ from ...raster.scratch import Scratch
 from ...settings.detect import CrackSettings
 from ...settings.record import Record
 from ..examples import DetectorExamples
-from .judging import Judge, outline_score
+from .judging import Judge
 from .likeness import ExampleLines
+from .lookalikes import warn_of_lookalikes
 from .pixels import NOT_SURVEYED, SCORE_STEP, crack_scores
 from .surface_kind import SurfaceKinds
 from .too_wide import warn_of_wide_cracks
@@ -47,20 +48,20 @@ def find_cracks(
     The pretrained `network` tells plain wall from ornament; None does without.
     """
     searching, judging = job.stages(3, 1)
-    examples = examples or DetectorExamples.none(view.photo.grid)
-    marked = outline_score(settings.sensitivity)
+    no_examples = DetectorExamples.none(view.photo.grid)
+    examples = examples or no_examples
 
     with ExitStack() as files:
         read_scores = files.enter_context(
             _stored(view, lambda square: crack_scores(view, square), searching)
         )
-        example_lines = ExampleLines.learn(
-            view, examples, lambda window: read_scores(window) >= marked, job.quiet()
-        )
         kinds = SurfaceKinds(view, network, job) if network else None
+        untaught = Judge(view, settings, read_scores, no_examples, ExampleLines(), kinds)
+        example_lines = ExampleLines.learn(view, examples, untaught.cracks_in, job.quiet())
         judge = Judge(view, settings, read_scores, examples, example_lines, kinds)
         read_cracks = files.enter_context(_stored(view, judge.cracks_in, judging))
         warn_of_wide_cracks(judge.too_wide.values(), view.photo.grid, job)
+        warn_of_lookalikes(judge.lookalikes.values(), example_lines.sound, view.photo.grid, job)
 
         def paint(window: Window, with_confidence: bool) -> np.ndarray:
             is_crack = _on_photo_grid(view, read_cracks, window) > ENLARGED_OUTLINE

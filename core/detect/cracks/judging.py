@@ -19,11 +19,14 @@ from ...base.windows import Window, window_around
 from ...settings.detect import CrackSettings
 from ..examples import DetectorExamples
 from .branches import Branch
+from .drawn import drawn_cracks
 from .evidence import Evidence
 from .joints import find_joints
-from .likeness import ExampleLines, drawn_cracks
+from .likeness import NO_EXAMPLE, ExampleLines
+from .lookalikes import Lookalikes
+from .looks import Looks
 from .outlines import RIM_PX, redraw_by_scores, trim_to_photo
-from .patches import Patches
+from .patches import CONTEXT_PX, Patches
 from .pixels import NOT_SURVEYED, SCORE_STEP
 from .skeleton import Skeleton, pixels_of
 from .surface_kind import SurfaceKinds
@@ -32,7 +35,6 @@ from .too_wide import WideCrack
 from .view import View
 from .widths import Gauged, gauge_branches
 
-CONTEXT_PX = 192  # a patch is judged by what lies this far around a square
 EDGE_PX = 4  # a branch whose side is this near to what is not surveyed runs along its edge...
 EDGE_SHARE = 0.7  # ...if that holds for this share of its length
 SURE_LOGIT = 3.0  # a branch with a lower mean is in doubt
@@ -56,7 +58,7 @@ class Judge:
     """`read_scores` gives the scores for a window of the view.
 
     `kinds` is None without the pretrained network. `too_wide` gathers, by square, the widest crack
-    that is left out for its width.
+    that is left out for its width, and `lookalikes` what is left out for the sound examples.
     """
 
     view: View
@@ -66,6 +68,7 @@ class Judge:
     example_lines: ExampleLines
     kinds: SurfaceKinds | None
     too_wide: dict[Window, WideCrack] = field(default_factory=dict)
+    lookalikes: dict[Window, Lookalikes] = field(default_factory=dict)
 
     @property
     def evidence(self) -> Evidence:
@@ -92,7 +95,7 @@ class Judge:
             return drawn[core]
 
         sure = self._sure_parts(marked, drawn, scores, around)
-        if len(self.example_lines.cracks):
+        if self.example_lines.cracks:
             marked &= sure | ~dilate(sure, 1)  # parts a sure line from the blot that it runs into
         else:
             marked = sure  # what is not sure can only count by looking like a crack example
@@ -162,18 +165,27 @@ class Judge:
         columns, rows = skeleton.points.T
         branches = [Branch.along(skeleton, path, window) for path in paths]
         gauged = gauge_branches(self.view, branches)
-        like_crack, like_sound = self.example_lines.compare(gauged)
+        like_crack = np.zeros(len(paths), bool)
+        like_sound = np.full(len(paths), NO_EXAMPLE)
+        if self.example_lines:
+            like_crack, like_sound = self.example_lines.compare(Looks.of(gauged, skeleton, paths))
         widths_px = np.array([each.widths_px.mean() for each in gauged])
         at_edge = _near_edge(skeleton, scores == NOT_SURVEYED)
         logits = SCORE_STEP * scores[rows, columns]
         in_doubt = np.array([logits[path].mean() < SURE_LOGIT for path in paths]) & ~like_crack
 
         is_crack = np.array([sure[rows[path], columns[path]].any() for path in paths])
-        is_crack = (is_crack | like_crack) & ~like_sound & ~find_joints(branches, in_doubt)
+        is_crack = (is_crack | like_crack) & ~find_joints(branches, in_doubt)
         is_crack &= np.array([at_edge[path].mean() < EDGE_SHARE for path in paths])
-        is_too_wide = widths_px > self.settings.max_width
-        self._note_too_wide([gauged[n] for n in np.flatnonzero(is_crack & is_too_wide)], square)
-        is_crack &= (widths_px >= self.settings.min_width) & ~is_too_wide
+        is_crack &= widths_px >= self.settings.min_width
+        middles = np.array([each.middle for each in gauged])
+        is_ours = is_crack & self.view.in_photo(square).holds(middles)
+        lengths_px = is_ours * np.array([len(path) for path in paths])
+        self.lookalikes[square] = Lookalikes.of(lengths_px, like_sound, self.example_lines.sound)
+        is_crack &= like_sound == NO_EXAMPLE
+        is_too_wide = is_crack & (widths_px > self.settings.max_width)
+        self._note_too_wide([gauged[n] for n in np.flatnonzero(is_ours & is_too_wide)], square)
+        is_crack &= ~is_too_wide
         for index in np.flatnonzero(is_crack):
             points = rows[paths[index]], columns[paths[index]]
             centres[points] = True
@@ -187,13 +199,10 @@ class Judge:
         return kept, vouched
 
     def _note_too_wide(self, branches: list[Gauged], square: Window) -> None:
-        """Keep the widest of those branches whose middle lies in the square."""
-        top, left, bottom, right = self.view.in_photo(square)
-        for branch in branches:
-            x, y = branch.line[len(branch.line) // 2].tolist()
-            if left <= x < right and top <= y < bottom:
-                crack = WideCrack(float(branch.widths_px.mean()), x, y)
-                self.too_wide[square] = max(crack, self.too_wide.get(square, crack))
+        """Keep the widest of a square's branches."""
+        cracks = [WideCrack(float(each.widths_px.mean()), *each.middle) for each in branches]
+        if cracks:
+            self.too_wide[square] = max(cracks)
 
 
 def _in_view(box: Window, window: Window) -> Window:

@@ -1,143 +1,115 @@
-"""Learning from the user's examples which lines are cracks on this wall, and which are not."""
+"""Learning from the user's examples which lines are cracks on this wall, and which are not.
+
+Most sound examples are drawn for the classifier, with no thought of cracks, and lie on whatever
+hairlines are there. So one teaches only if it follows a line that would be reported as a crack,
+and it says nothing of much longer lines.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache, partial
 
 import numpy as np
 from scipy import ndimage, spatial
 
 from ...base.job import Job
-from ...base.messages import tr
 from ...base.windows import Window
 from ...regions.runs import Runs
 from ..examples import DetectorExamples
 from .branches import Branch
+from .drawn import drawn_cracks
+from .looks import Looks
+from .patches import CONTEXT_PX, EIGHT_NEIGHBOURS
 from .skeleton import Skeleton
 from .view import View
-from .widths import Gauged, gauge_branches
+from .widths import gauge_branches
 
-# Two lines look alike if they differ by less than these, taken together. The first four are
-# differences of natural logarithms: 0.4 is a factor of 1.5.
-TOLERANCES = {
-    "brightness": 0.4,
-    "red over green": 0.2,
-    "blue over green": 0.2,
-    "width": 0.7,
-    "jaggedness, in pixels": 0.5,
-}
-BLACK_LEVEL = 0.08  # is added before logarithms are taken, since the darkest tones are mostly noise
-JAGGEDNESS_PX = 5  # a line's jaggedness is its mean distance from itself smoothed by this much
-RULED_JAGGEDNESS_PX = 0.2  # a moulding or a joint strays less, and its example needs no warning
 LEAST_EXAMPLE_PX = 8  # less of a line than this inside a polygon is a slip of the hand
 LEAST_OVERLAP = 0.5  # of the line's length or the example's; less is a crossing in passing
-EXAMPLE_MARGIN_PX = 64  # a line is judged this far beyond the square that holds the example
-TRACED_RADIUS_PX = 4  # a crack example no thicker than this is a tracing, and not a rough outline
-WALL_RING_PX = 4  # the wall that a crack example is compared with lies this far around it
-LEAST_DARKENING = 0.9  # in a rough outline, a crack is at most this bright beside the wall
+LENGTH_TOLERANCE = 1.0  # a natural logarithm: a line 2.7 times as long as a sound one is unlike it
+NO_EXAMPLE = -1
 
 
 @dataclass(frozen=True)
 class ExampleLines:
-    """How the lines in the user's examples look: lines x the measures of `TOLERANCES`."""
+    """How the lines in the user's examples look."""
 
-    cracks: np.ndarray
-    sound: np.ndarray
+    cracks: Looks = field(default_factory=Looks)
+    sound: Looks = field(default_factory=Looks)
 
     @classmethod
     def learn(
         cls,
         view: View,
         examples: DetectorExamples,
-        read_marked: Callable[[Window], np.ndarray],
+        read_reported: Callable[[Window], np.ndarray],
         job: Job,
     ) -> ExampleLines:
-        """`read_marked` gives the pixels that the network marks in a window of the view."""
+        """`read_reported` gives what would be crack without examples, for a window of the view."""
 
-        def looks_in(polygons: Runs, read: Callable[[Window], np.ndarray]) -> np.ndarray:
+        def looks_in(polygons: Runs, read: Callable[[Window], np.ndarray]) -> Looks:
             squares = [square for square in view.squares() if view.mask(polygons, square).any()]
-            found = job.map(lambda square: _looks_in(view, square, polygons, read), squares)
-            return np.vstack([describe_looks([]), *found])
+            return Looks.joined(list(job.map(partial(_looks_in, view, polygons, read), squares)))
 
-        def read_drawn(window: Window) -> np.ndarray:
-            return drawn_cracks(view, examples, window)
+        return cls(
+            cracks=looks_in(examples.sought, partial(drawn_cracks, view, examples)),
+            sound=looks_in(examples.sound, read_reported),
+        )
 
-        sound = looks_in(examples.sound, read_marked)
-        jaggedness_px = sound[:, -1] * TOLERANCES["jaggedness, in pixels"]
-        if (jaggedness_px > RULED_JAGGEDNESS_PX).any():
-            job.warn(
-                tr(
-                    "An example of sound surface lies on a line, so no line like it counts as a "
-                    "crack. If cracks are missing, erase the examples that lie on them."
-                )
-            )
-        return cls(looks_in(examples.sought, read_drawn), sound)
+    def __bool__(self) -> bool:
+        return bool(self.cracks or self.sound)
 
-    def compare(self, gauged: Sequence[Gauged]) -> tuple[np.ndarray, np.ndarray]:
-        """For each line, whether it looks like a crack example, and whether like a sound one.
+    def compare(self, looks: Looks) -> tuple[np.ndarray, np.ndarray]:
+        """For each branch, whether it looks like a crack example, and which sound line it is like.
 
-        If it is like both, the nearer counts.
+        That is an index into `sound`, or `NO_EXAMPLE`. If it is like both, the nearer counts.
         """
-        if not len(self.cracks) and not len(self.sound):
-            return np.zeros(len(gauged), bool), np.zeros(len(gauged), bool)
-        looks = describe_looks(gauged)
-        from_crack = spatial.KDTree(self.cracks).query(looks)[0]
-        from_sound = spatial.KDTree(self.sound).query(looks)[0]
-        return from_crack <= np.minimum(from_sound, 1), from_sound < np.minimum(from_crack, 1)
+        from_crack, _ = spatial.KDTree(self.cracks.measures).query(looks.measures)
+        like_sound = np.full(len(looks), NO_EXAMPLE)
+        for index in range(len(looks) if self.sound else 0):
+            distances = self._from_sound(looks.measures[index], looks.whole_px[index])
+            if distances.min() < min(from_crack[index], 1):
+                like_sound[index] = distances.argmin()
+        return (from_crack <= 1) & (like_sound == NO_EXAMPLE), like_sound
 
-
-def describe_looks(gauged: Sequence[Gauged]) -> np.ndarray:
-    """Lines x the measures of `TOLERANCES`, each in units of its tolerance."""
-    looks = np.zeros((len(gauged), len(TOLERANCES)))
-    for index, (line, _, widths_px, colours) in enumerate(gauged):
-        red, green, blue = np.log(np.median(colours, axis=0) + BLACK_LEVEL)
-        width = np.log(np.median(widths_px) + 1)
-        looks[index] = green, red - green, blue - green, width, _jaggedness(line)
-    return looks / list(TOLERANCES.values())
-
-
-def drawn_cracks(view: View, examples: DetectorExamples, window: Window) -> np.ndarray:
-    """The mask of the cracks that the user has drawn in a window of the view.
-
-    A thin polygon is crack throughout. In a thicker one, the crack is what is darker than half
-    way from the wall around to the darkest inside; if nothing is darker, it is all of it.
-    """
-    drawn = view.mask(examples.sought, window)
-    if not drawn.any():
-        return drawn
-    rgb, valid = view.read(window)
-    grey = rgb.mean(0)
-    polygons, _ = ndimage.label(drawn & valid, np.ones((3, 3)))
-    cracks = np.zeros(window.shape, bool)
-    for number, (down, across) in enumerate(ndimage.find_objects(polygons), 1):
-        bounds = Window(down.start, across.start, down.stop, across.stop)
-        box = bounds.grown(WALL_RING_PX).clipped(window.shape).slices
-        inside = polygons[box] == number
-        ring = ndimage.binary_dilation(inside, iterations=WALL_RING_PX) & ~inside & valid[box]
-        if ring.any() and ndimage.distance_transform_cdt(inside).max() > TRACED_RADIUS_PX:
-            wall = np.median(grey[box][ring])
-            floor = np.quantile(grey[box][inside], 0.02)
-            if floor < LEAST_DARKENING * wall:
-                inside &= grey[box] < (floor + wall) / 2
-        cracks[box] |= inside
-    return cracks
+    def _from_sound(self, measures: np.ndarray, whole_px: float) -> np.ndarray:
+        """How unlike each sound line a branch is, in tolerances. To be shorter is no difference."""
+        in_looks = np.linalg.norm(self.sound.measures - measures, axis=1)
+        in_length = np.maximum(np.log(whole_px / self.sound.whole_px), 0) / LENGTH_TOLERANCE
+        return np.hypot(in_looks, in_length)
 
 
 def _looks_in(
-    view: View, square: Window, polygons: Runs, read_lines: Callable[[Window], np.ndarray]
-) -> np.ndarray:
-    """The looks of the lines that run through the polygons, in one square."""
-    around = square.grown(EXAMPLE_MARGIN_PX).clipped(view.shape)
-    skeleton = Skeleton.of(read_lines(around))
+    view: View, polygons: Runs, read_lines: Callable[[Window], np.ndarray], square: Window
+) -> Looks:
+    """The looks of the branches that the polygons were drawn on, in and around one square."""
+    around = square.grown(CONTEXT_PX).clipped(view.shape)
+    examples, _ = ndimage.label(view.mask(polygons, around), EIGHT_NEIGHBOURS)
+    lines = read_lines(around)
+    if not lines[examples > 0].any():
+        return Looks()
+    spans_px = [max(examples[box].shape) for box in ndimage.find_objects(examples)]
+    skeleton = Skeleton.of(lines)
     columns, rows = skeleton.points.T
-    labels, _ = ndimage.label(view.mask(polygons, around), np.ones((3, 3)))
-    boxes = ndimage.find_objects(labels)
-    spans_px = [max(labels[box].shape) for box in boxes]
-    along = labels[rows, columns]
-    paths = [path for path in skeleton.branches() if _is_meant(along[path], spans_px)]
-    branches = [Branch.along(skeleton, path, around) for path in paths]
-    return describe_looks(gauge_branches(view, branches))
+    example_at = examples[rows, columns]
+    networks = skeleton.networks()
+
+    @cache
+    def is_network_meant(number: int) -> bool:
+        return _is_meant(example_at[networks == number], spans_px)
+
+    # A stroke that only crosses a net of cracks still covers whole branches of it.
+    paths = [
+        path
+        for path in skeleton.branches()
+        if _is_meant(example_at[path], spans_px) and is_network_meant(networks[path[0]])
+    ]
+    if not paths:
+        return Looks()
+    gauged = gauge_branches(view, [Branch.along(skeleton, path, around) for path in paths])
+    return Looks.of(gauged, skeleton, paths)
 
 
 def _is_meant(examples_along: np.ndarray, spans_px: Sequence[int]) -> bool:
@@ -149,12 +121,3 @@ def _is_meant(examples_along: np.ndarray, spans_px: Sequence[int]) -> bool:
     inside_px = np.bincount(examples_along, minlength=len(spans_px) + 1)[1:]
     needed_px = LEAST_OVERLAP * np.minimum(spans_px, len(examples_along))
     return bool((inside_px >= np.maximum(needed_px, LEAST_EXAMPLE_PX)).any())
-
-
-def _jaggedness(line: np.ndarray) -> float:
-    """How far a line strays sideways from a smoother one. A brush strays less than a crack."""
-    smoother = ndimage.gaussian_filter1d(line, JAGGEDNESS_PX, axis=0, mode="nearest")
-    tangents = np.gradient(smoother, axis=0)
-    strays = line - smoother
-    sideways = strays[:, 0] * tangents[:, 1] - strays[:, 1] * tangents[:, 0]
-    return float(np.mean(np.abs(sideways) / np.maximum(np.hypot(*tangents.T), 1e-9)))

@@ -12,6 +12,7 @@ from ...base.windows import window_around
 from .pixels import SCORE_STEP
 from .skeleton import pixels_of
 
+CONTEXT_PX = 192  # a patch is judged by what lies this far around a square
 EIGHT_NEIGHBOURS = np.ones((3, 3))
 LEAST_LENGTH_PX = 18  # shorter patches are mostly pits and grains
 LEAST_SLENDERNESS = 2  # length over width

@@ -9,6 +9,8 @@ import numpy as np
 from scipy import ndimage, spatial
 from skimage.morphology import skeletonize
 
+from ...regions.graphs import connected_groups
+
 SHORTEST_SPUR_PX = 8  # on top of the crack's own width; a shorter dead end is a bump of its outline
 WIDEST_GAP_PX = 14  # on top of the widths of both ends; grit or a lit spot hides about this much
 LEAST_BRIDGE_COSINE = 0.7  # a bridge may turn by 45 degrees from the end that it leaves
@@ -65,6 +67,12 @@ class Skeleton:
                 if not walked[second]:
                     yield self._walk(start, second, walked)
             walked[start] = True
+
+    def networks(self) -> np.ndarray:
+        """For each point a number from 0, which those share that hang together."""
+        first = np.repeat(np.arange(len(self.links)), [len(others) for others in self.links])
+        second = np.array([other for others in self.links for other in others], int)
+        return connected_groups(len(self.links), first, second)[1]
 
     def _walk(self, start: int, point: int, walked: list[bool]) -> list[int]:
         """Follow the line from `start` through `point` to the next end or junction."""

@@ -33,6 +33,11 @@ class Gauged(NamedTuple):
     widths_px: np.ndarray
     colours: np.ndarray
 
+    @property
+    def middle(self) -> np.ndarray:
+        """The x and y half way along the line."""
+        return self.line[len(self.line) // 2]
+
 
 def gauge_branches(view: View, branches: Sequence[Branch]) -> list[Gauged]:
     """Measure each branch. Its width is that of the dark valley across it, at half its depth."""
