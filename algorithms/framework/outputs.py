@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from qgis.core import QgsFeature, QgsProcessingUtils
+from qgis.core import QgsProcessingUtils
 
 from ...core.base.messages import tr
 from ...core.base.staging import Staging, cannot_write
@@ -20,14 +20,9 @@ from ...qgis_io.open_layers import layers_on, replace_files, require_no_unsaved_
 from ...qgis_io.stored_styles import save_style, style_in_place
 from ...qgis_io.styles import Style, hidden
 from ...qgis_io.survey_styles import store_survey_styles
-from ...qgis_io.vector_writing import (
-    BulkGeoPackage,
-    LayerSchema,
-    VectorFile,
-    as_features,
-    new_vector_file,
-)
+from ...qgis_io.vector_writing import BulkGeoPackage, LayerSchema, VectorFile, new_vector_file
 from .destinations import Destination, checked_destinations
+from .held_rows import HeldRows
 from .survey_output import SurveyPlace
 from .values import Values
 
@@ -37,15 +32,13 @@ class _Output:
     """One that was asked for. `result` is what QGIS is told: a path, or a layer's id.
 
     A file is written at `staged`. A sink has none: opening it would replace what is there, so its
-    features are held until the run has succeeded.
+    rows are held until the run has succeeded.
     """
 
     destination: Destination
     result: str = ""
     staged: Path | None = None
-    schema: LayerSchema | None = None
-    file: VectorFile | BulkGeoPackage | None = None
-    held: list[QgsFeature] = field(default_factory=list)
+    rows: VectorFile | BulkGeoPackage | HeldRows | None = None
     style: Style | None = None
     level: Level = Level.TOP
 
@@ -116,16 +109,14 @@ class Outputs:
             if not self.wants(name):
                 return
             output = self._outputs[name]
-            if output.schema is None:
-                output.schema = LayerSchema(table.columns, geometry, crs)
+            if output.rows is None:
+                schema = LayerSchema(table.columns, geometry, crs)
+                job = self._values.job
                 if output.staged:
-                    output.file = new_vector_file(
-                        output.staged, output.schema, table, self._values.job
-                    )
-            if output.file:
-                output.file.add(table)
-            else:
-                output.held += as_features(table, self._values.job)
+                    output.rows = new_vector_file(output.staged, schema, table, job)
+                else:
+                    output.rows = HeldRows(name, schema, job)
+            output.rows.add(table)
 
         return add
 
@@ -151,14 +142,14 @@ class Outputs:
     def abandon(self) -> None:
         """Let go of any file that is still being written."""
         for output in self._outputs.values():
-            if output.file:
-                output.file.abandon()
+            if output.rows:
+                output.rows.abandon()
 
     def finish_files(self) -> None:
         """Close and check the staged files, and store their styles with them."""
         for output in self._outputs.values():
-            if output.file:
-                output.file.finish()
+            if output.rows:
+                output.rows.finish()
             if output.staged and output.destination.is_survey:
                 with writing_survey(Path(output.result)):
                     output.style = store_survey_styles(output.staged, self._values.job)
@@ -169,8 +160,8 @@ class Outputs:
     def deliver(self) -> dict[str, str]:
         """Put everything in its place, and return the results by name."""
         for name, output in self._outputs.items():
-            if not output.staged and output.schema:
-                self._fill_sink(name, output, output.schema)
+            if isinstance(output.rows, HeldRows):
+                self._fill_sink(name, output, output.rows)
         refreshed = self._commit()
         context = self._values.context
         delivered = {name: output for name, output in self._outputs.items() if output.result}
@@ -212,18 +203,25 @@ class Outputs:
 
         return on_main_thread(commit_and_refresh, self._values.job)
 
-    def _fill_sink(self, name: str, output: _Output, schema: LayerSchema) -> None:
+    def _fill_sink(self, name: str, output: _Output, rows: HeldRows) -> None:
         values = self._values
+        schema = rows.schema
         sink, output.result = values.algorithm.parameterAsSink(
             values.parameters, name, values.context, schema.fields, schema.wkb_type, schema.qgis_crs
         )
-        if sink is None or not sink.addFeatures(output.held) or not sink.flushBuffer():
+        temporary = values.context.temporaryLayerStore().mapLayer(output.result)
+        is_in_memory = temporary is not None and temporary.providerType() == "memory"
+        stays_on_disk = rows.is_on_disk and is_in_memory and not output.destination.appends
+        if sink is None or not (stays_on_disk or rows.fill(sink)):
             raise cannot_write(Path(output.result or name))
         del sink  # which closes it
-        temporary = values.context.temporaryLayerStore().mapLayer(output.result)
+        if stays_on_disk:
+            rows.show_in(temporary)
         if temporary is not None:
             temporary.setCrs(schema.qgis_crs)  # QGIS 3.22 puts one without a CRS in WGS 84
-        if output.style:
+        if output.style and stays_on_disk:
+            output.style(temporary)  # QGIS 3.22 loses the file if a style is written into it now
+        elif output.style:
             layer = QgsProcessingUtils.mapLayerFromString(output.result, values.context)
             if layer is not None:
                 style_in_place(layer, output.style)
