@@ -8,8 +8,11 @@ from rasters import GRID, rectangle
 from surveys import Editor, feature, line, painted
 
 from decaymap.core import api
+from decaymap.core.base.grid import Grid
 from decaymap.core.base.job import Job
-from decaymap.core.detect.stones.open_joints import judge_lines
+from decaymap.core.base.windows import Window
+from decaymap.core.detect.stones.judged_lines import JudgedLines
+from decaymap.core.detect.stones.open_joints import course_height, judge_lines
 from decaymap.core.regions.shapes import Line
 from decaymap.core.survey.history import History, editing
 from decaymap.core.survey.reading import open_survey
@@ -137,9 +140,31 @@ def test_each_marked_metre_counts_once_and_only_on_the_wall(survey, tmp_path):
 def test_lines_on_joints_are_cracks_only_as_part_of_one(survey, lines, crack_px):
     joints = [(each.points / GRID.a - (0, 300)) * (1, -1) for each in known_joints(survey)]
     cracks = [np.array(each, float) for each in lines]
-    _, is_open_joint = judge_lines(cracks, joints)
+    _, is_open_joint = judge_lines(cracks, joints, course_height(joints), Window(0, 0, 300, 501))
     total_px = sum(map(path_length, cracks))
     assert total_px * (1 - is_open_joint.mean()) == pytest.approx(crack_px, rel=0.35, abs=1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_lines_are_judged_alike_wherever_they_lie_on_a_large_wall(seed):
+    """The wall is cut into squares at 2048 pixels, and the lines lie across that corner."""
+    beds = [along((0, y), (3000, y)) for y in range(0, 3000, 50)]
+    uprights = [
+        along((x, y), (x, y + 50))
+        for y in range(1500, 2500, 50)
+        for x in range(1500 + y % 100, 2500, 100)
+    ]
+    corner = 100 * np.random.default_rng(seed).integers((18, 19), (20, 21))
+    stepped = np.array(STEPS) + corner
+    open_joint = np.array([(-1000, 300), (800, 300)]) + corner
+    cracks = [along(*stepped.tolist()), along(*open_joint.tolist())]
+
+    judged = JudgedLines.of(cracks, beds + uprights, Grid((3000, 3000), GRID), Job())
+
+    assert judged.open_share == pytest.approx(1800 / (1800 + 350), abs=0.01)
+    columns, rows = np.vstack([stepped, open_joint, open_joint + 40]).T
+    is_open_joint = judged.are_open_joint(rows, columns, reach_px=10)
+    assert is_open_joint.tolist() == [False] * len(STEPS) + [True, True, False, False]
 
 
 def test_known_joints_take_an_open_joint_out_of_the_cracks_and_keep_a_stepped_one(tmp_path):

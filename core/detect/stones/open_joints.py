@@ -11,13 +11,14 @@ a line climbs through the courses in steps, or leaves a joint to cross the stone
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse, spatial
 from scipy.sparse import csgraph
 
+from ...base.windows import Window
 from ...regions.runs import expand_ranges
 from .courses import weighted_median
 
@@ -50,16 +51,23 @@ class _Steps:
         step = (sides / counts[:, None])[side]
         return cls(starts[side] + step * (nth[:, None] + 0.5), line_of_side[side])
 
+    def within(self, window: Window) -> _Steps:
+        """The points in a window. A line that leaves it and comes back becomes two."""
+        is_inside = window.holds(self.points)
+        is_first = (np.diff(self.line, prepend=-1) != 0) | ~np.roll(is_inside, 1)
+        return _Steps(self.points[is_inside], np.cumsum(is_first)[is_inside])
+
 
 def judge_lines(
-    cracks: Sequence[np.ndarray], joints: Sequence[np.ndarray]
+    cracks: Sequence[np.ndarray], joints: Sequence[np.ndarray], course_px: float, window: Window
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Points along the cracks, as n x 2, and for each whether it is only an open joint.
+    """Points along the cracks in a window, as n x 2, and for each whether it is only an open joint.
 
-    All lines are n x 2 as (column, row), and there is one of each kind at least.
+    All lines are n x 2 as (column, row), and there is one crack at least.
     """
-    course_px = _course_px(joints)
-    steps = _Steps.along(cracks)
+    steps = _Steps.along(cracks).within(window)
+    if not joints or not len(steps.line):
+        return steps.points, np.zeros(len(steps.line), bool)
     known = _Steps.along(joints)
     distances, _ = spatial.KDTree(known.points).query(steps.points)
     reach_px = max(LEAST_REACH_PX, REACH * course_px)
@@ -78,9 +86,10 @@ def judge_lines(
     return steps.points, ~is_crack
 
 
-def _course_px(joints: Sequence[np.ndarray]) -> float:
-    """The usual rise of the upright joints, or of all if none is upright."""
-    spans = np.array([np.ptp(joint, axis=0) for joint in joints])
+def course_height(joints: Iterable[np.ndarray]) -> float:
+    """The usual rise of the upright joints, or of all if none is upright. They are in pixels."""
+    spans = np.fromiter((span for joint in joints for span in np.ptp(joint, axis=0)), float)
+    spans = spans.reshape(-1, 2)
     is_upright = spans[:, 1] > spans[:, 0]
     rises = spans[is_upright, 1] if is_upright.any() else spans.max(1)
     return weighted_median(rises, rises)
