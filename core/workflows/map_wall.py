@@ -36,6 +36,9 @@ from .make_survey import SurveyInputs, write_findings
 from .mapping import MapOutputs
 from .under_growth import clear_under_growth
 
+# Beside the classifier's lichen, the detector would report its yellow-green rims as moss.
+DRAWN_GROWTH_TERMS = (*GROWTH_TERMS, "lichen")
+
 
 @dataclass(frozen=True)
 class WallMaps:
@@ -70,7 +73,7 @@ def map_wall(
         classes = LearningOutputs(MapOutputs(folder / "classes.tif"))
         appearance = DeepSettings(network=settings.network, **shared)
         legend = classify_deep(wall, examples, classes, appearance, classifying).totals.legend
-        has_drawn_growth = any(entry.term_id in GROWTH_TERMS for entry in legend.decay)
+        has_drawn_growth = any(entry.term_id in DRAWN_GROWTH_TERMS for entry in legend.decay)
         classes_path = classes.map.class_map
 
     lines = None
@@ -84,7 +87,12 @@ def map_wall(
         cracks_path = cracks.class_map
 
     if settings.moss and has_drawn_growth:
-        job.info(tr("You have drawn examples of growth, so it is mapped from those alone."))
+        job.info(
+            tr(
+                "You have drawn examples of growth, so it is mapped from those alone. "
+                "Draw each kind that the wall has, such as lichen, moss and algae."
+            )
+        )
     elif settings.moss:
         moss = MapOutputs(folder / "moss.tif")
         growth = MossSettings(sensitivity=settings.moss_sensitivity, **shared)

@@ -50,6 +50,19 @@ def test_growth_that_was_drawn_is_left_to_the_classifier(tmp_path):
     assert pixels["moss"] == pytest.approx(MOSS_PIXELS, rel=0.15)
 
 
+def test_drawn_lichen_is_not_reported_as_moss_too(tmp_path):
+    photo = save_raster(tmp_path / "wall.tif", wall())
+    examples = [
+        feature(rectangle(*edges), **{"class": name.replace("moss", "Flechten")})
+        for name, edges in EXAMPLES
+    ]
+    outputs = {"output": tmp_path / "map.tif", "report": tmp_path / "report.html"}
+    result = api.survey_facade(photo, examples, **outputs, network=False, cracks=False)
+    pixels = {row["class"]: row["pixels"] for row in result.map}
+    assert pixels.keys() == {"lacuna", "Flechten", "sound"}
+    assert pixels["Flechten"] == pytest.approx(MOSS_PIXELS, rel=0.15)
+
+
 def test_moss_is_not_also_priced_as_the_decay_that_it_looks_most_like(tmp_path):
     photo = save_raster(tmp_path / "wall.tif", wall(plaster=(75, 70, 62)))
     examples = [
