@@ -51,8 +51,12 @@ class Examples:
 
     def draw(self) -> Example:
         """A new crop: SIDE x SIDE x RGB as bytes, and its mask."""
+        shares = [kind.share for kind in KINDS.values()]
+        return self.draw_of_kind(str(self.random.choice(list(KINDS), p=shares)))
+
+    def draw_of_kind(self, name: str) -> Example:
+        """A new crop of one of the `KINDS`."""
         random = self.random
-        name = str(random.choice(list(KINDS), p=[kind.share for kind in KINDS.values()]))
         image, mask = self._background(name)
         if happens(random, KINDS[name].crack_chance) and np.median(image[::8, ::8]) > DARKEST_WALL:
             image, crack = self._add_crack(name, image)

@@ -18,6 +18,7 @@ from ...raster.scratch import Scratch
 from ...settings.detect import CrackSettings
 from ...settings.record import Record
 from ..examples import DetectorExamples
+from .close_look import CloseLook
 from .judging import Judge
 from .likeness import ExampleLines
 from .lookalikes import warn_of_lookalikes
@@ -45,7 +46,8 @@ def find_cracks(
 ) -> Iterator[PendingMap]:
     """Search the view, and yield its crack map on the photo's grid, ready to be written.
 
-    The pretrained `network` tells plain wall from ornament; None does without.
+    The pretrained `network` tells plain wall from ornament, and looks closely at faint lines; None
+    does without.
     """
     searching, judging = job.stages(3, 1)
     no_examples = DetectorExamples.none(view.photo.grid)
@@ -56,9 +58,10 @@ def find_cracks(
             _stored(view, lambda square: crack_scores(view, square), searching)
         )
         kinds = SurfaceKinds(view, network, job) if network else None
-        untaught = Judge(view, settings, read_scores, no_examples, ExampleLines(), kinds)
+        close_look = CloseLook(view, network, job) if network else None
+        untaught = Judge(view, settings, read_scores, no_examples, ExampleLines(), kinds, close_look)
         example_lines = ExampleLines.learn(view, examples, untaught.cracks_in, job.quiet())
-        judge = Judge(view, settings, read_scores, examples, example_lines, kinds)
+        judge = Judge(view, settings, read_scores, examples, example_lines, kinds, close_look)
         read_cracks = files.enter_context(_stored(view, judge.cracks_in, judging))
         warn_of_wide_cracks(judge.too_wide.values(), view.photo.grid, job)
         warn_of_lookalikes(judge.lookalikes.values(), example_lines.sound, view.photo.grid, job)

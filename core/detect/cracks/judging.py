@@ -1,8 +1,9 @@
 """Deciding which of the pixels that the network marks are cracks.
 
-The network must be sure enough of a patch, unless that looks like the user's crack examples. Each
-of its branches must have a width that was asked for, and be no joint, no edge of the survey, and
-unlike the user's sound examples. What is then left of the patch must still convince.
+The network must be sure enough of a patch, unless that looks like the user's crack examples, or a
+close look confirms it. Each of its branches must have a width that was asked for, and be no joint,
+no edge of the survey, and unlike the user's sound examples. What is then left of the patch must
+still convince.
 """
 
 from __future__ import annotations
@@ -19,8 +20,10 @@ from ...base.windows import Window, window_around
 from ...settings.detect import CrackSettings
 from ..examples import DetectorExamples
 from .branches import Branch
+from .close_look import CloseLook
 from .drawn import drawn_cracks
 from .evidence import Evidence
+from .faint_lines import FaintLines, raised_along
 from .joints import find_joints
 from .likeness import NO_EXAMPLE, ExampleLines
 from .lookalikes import Lookalikes
@@ -57,8 +60,9 @@ def outline_score(sensitivity: float) -> int:
 class Judge:
     """`read_scores` gives the scores for a window of the view.
 
-    `kinds` is None without the pretrained network. `too_wide` gathers, by square, the widest crack
-    that is left out for its width, and `lookalikes` what is left out for the sound examples.
+    `kinds` and `close_look` are None without the pretrained network. `too_wide` gathers, by square,
+    the widest crack that is left out for its width, and `lookalikes` what is left out for the sound
+    examples.
     """
 
     view: View
@@ -67,6 +71,7 @@ class Judge:
     examples: DetectorExamples
     example_lines: ExampleLines
     kinds: SurfaceKinds | None
+    close_look: CloseLook | None
     too_wide: dict[Window, WideCrack] = field(default_factory=dict)
     lookalikes: dict[Window, Lookalikes] = field(default_factory=dict)
 
@@ -95,6 +100,12 @@ class Judge:
             return drawn[core]
 
         sure = self._sure_parts(marked, drawn, scores, around)
+        confirmed = self._confirm_faint_lines(scores, sure, around, square) & ~sound
+        if confirmed.any():
+            scores = raised_along(confirmed, scores)
+            confirmed &= scores >= outline
+            marked |= confirmed
+            sure |= confirmed
         if self.example_lines.cracks:
             marked &= sure | ~dilate(sure, 1)  # parts a sure line from the blot that it runs into
         else:
@@ -107,7 +118,7 @@ class Judge:
             return drawn[core]
         patches = Patches.of(kept, scores)
         is_crack = self.evidence.convinces(patches, scores, around)
-        is_crack |= patches.is_line & patches.touch(vouched)
+        is_crack |= patches.is_line & patches.touch(vouched | confirmed)
         if not is_crack.any():
             return drawn[core]
         rimmed = square.grown(RIM_PX).clipped(self.view.shape)
@@ -145,6 +156,14 @@ class Judge:
                     passes = self.evidence.convinces(parts, scores[box.slices], in_view)
                     sure[box.slices] |= parts.mask(passes & is_long)
         return sure
+
+    def _confirm_faint_lines(
+        self, scores: np.ndarray, sure: np.ndarray, window: Window, square: Window
+    ) -> np.ndarray:
+        if self.close_look is None:
+            return np.zeros(window.shape, bool)
+        faint_lines = FaintLines(self.close_look, self.evidence.credit)
+        return faint_lines.confirmed(scores, sure, window, square)
 
     def _judge_branches(
         self,

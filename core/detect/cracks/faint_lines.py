@@ -1,0 +1,73 @@
+"""Fine lines of which the crack network is unsure, and which a close look shows to be cracks.
+
+A close look is dear, so it is spent on *traces* alone: long, fine and winding stretches where the
+crack network has an inkling. docs/accuracy.md says how the numbers were chosen.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.filters import dilate
+from ...base.windows import Window
+from .close_look import CloseLook
+from .patches import Patches
+from .pixels import HIGHEST_SCORE, SCORE_STEP
+
+TRACE_LOGIT = -2.5
+LEAST_PEAK = -1.2
+LEAST_SPAN_PX = 50
+WIDEST_PX = 10  # the close look takes painted hair and deep shadows for wide cracks
+LEAST_STRAY_PX = 0.5  # a straighter trace is a seam or an edge
+HALO_PX = 8  # this near to a known crack, an inkling is its halo
+LEAST_LOG_ODDS = 0.5  # that the close look must give
+CREDIT_SHARE = 0.3  # of the sensitivity's credit, since the close look's log odds vary less
+RISE_LOGIT = 1.5  # is added along a confirmed line, so that all of it is marked
+
+
+@dataclass(frozen=True)
+class FaintLines:
+    """`credit` is what the sensitivity adds to the crack network's log odds."""
+
+    close_look: CloseLook
+    credit: float
+
+    def confirmed(
+        self, scores: np.ndarray, known: np.ndarray, window: Window, square: Window
+    ) -> np.ndarray:
+        """The mask of the traces that are cracks, of those in a window that reach into a square.
+
+        `scores` and the mask of the `known` cracks are those of the window.
+        """
+        has_inkling = scores > TRACE_LOGIT / SCORE_STEP
+        is_trace = has_inkling & ~dilate(known, HALO_PX) if known.any() else has_inkling
+        in_square = np.zeros(window.shape, bool)
+        in_square[square.within(window)] = is_trace[square.within(window)]
+        if not in_square.any():
+            return in_square
+        traces = Patches.of(is_trace, scores)
+        is_crack = _are_worth_a_look(traces) & traces.touch(in_square)
+        for index in np.flatnonzero(is_crack).tolist():
+            log_odds = self.close_look.log_odds(traces.pixels[index] + window[:2])
+            is_crack[index] = log_odds + CREDIT_SHARE * self.credit >= LEAST_LOG_ODDS
+        lines = traces.mask(is_crack)
+        if is_crack.any():
+            lines |= dilate(lines, HALO_PX) & has_inkling & ~is_trace  # joins them to known cracks
+        return lines
+
+
+def raised_along(lines: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """A copy of the scores that is surer in a mask of confirmed lines."""
+    rise = round(RISE_LOGIT / SCORE_STEP)
+    raised = scores.copy()
+    raised[lines] = np.minimum(scores[lines], HIGHEST_SCORE - rise) + rise
+    return raised
+
+
+def _are_worth_a_look(traces: Patches) -> np.ndarray:
+    is_long = traces.is_line & (traces.span_px >= LEAST_SPAN_PX)
+    is_fine = traces.width_px <= WIDEST_PX
+    is_winding = traces.stray_px >= LEAST_STRAY_PX
+    return is_long & is_fine & is_winding & (traces.peak >= LEAST_PEAK)
