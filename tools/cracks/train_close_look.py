@@ -25,7 +25,7 @@ checkout.import_checkout()
 from decaymap.core.base.filters import dilate  # noqa: E402
 from decaymap.core.base.job import Job  # noqa: E402
 from decaymap.core.detect.cracks.close_look import describe_line, picture_around  # noqa: E402
-from decaymap.core.detect.cracks.faint_lines import TRACE_LOGIT  # noqa: E402
+from decaymap.core.detect.cracks.evidence import FAINT_LOGIT  # noqa: E402
 from decaymap.core.detect.cracks.network import crack_logits  # noqa: E402
 from decaymap.core.detect.cracks.patches import EIGHT_NEIGHBOURS  # noqa: E402
 from decaymap.core.features.dinov2 import load_network  # noqa: E402
@@ -76,7 +76,7 @@ def _draw_line(examples: Examples, kind: str, of_crack: bool) -> tuple[np.ndarra
         if cracks.any() != of_crack:
             continue
         rgb = image.transpose(2, 0, 1) / np.float32(255)
-        is_trace = crack_logits(rgb) > TRACE_LOGIT
+        is_trace = crack_logits(rgb) >= FAINT_LOGIT
         if of_crack:
             is_trace &= dilate(cracks, ON_CRACK_PX)
         numbers, _ = ndimage.label(is_trace, EIGHT_NEIGHBOURS)

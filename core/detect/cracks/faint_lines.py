@@ -1,7 +1,9 @@
 """Fine lines of which the crack network is unsure, and which a close look shows to be cracks.
 
 A close look is dear, so it is spent on *traces* alone: long, fine and winding stretches where the
-crack network has an inkling. docs/accuracy.md says how the numbers were chosen.
+crack network has an inkling. Cracks come in families, so near one a weaker trace is worth it too.
+
+docs/accuracy.md says how the numbers were chosen.
 """
 
 from __future__ import annotations
@@ -11,20 +13,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.filters import dilate
-from ...base.windows import Window
+from ...base.windows import Window, window_around
 from .close_look import CloseLook
-from .patches import Patches
+from .evidence import FAINT_LOGIT
+from .patches import CONTEXT_PX, Patches
 from .pixels import HIGHEST_SCORE, SCORE_STEP
 
-TRACE_LOGIT = -2.5
-LEAST_PEAK = -1.2
-LEAST_SPAN_PX = 50
-WIDEST_PX = 10  # the close look takes painted hair and deep shadows for wide cracks
-LEAST_STRAY_PX = 0.5  # a straighter trace is a seam or an edge
 HALO_PX = 8  # this near to a known crack, an inkling is its halo
-LEAST_LOG_ODDS = 0.5  # that the close look must give
+WIDEST_PX = 12  # the close look takes painted hair and deep shadows for wide cracks
+LEAST_STRAY_PX = 0.5  # a straighter trace is a seam or an edge
+# What a trace needs near a crack, and what it needs anywhere.
+LEAST_SPAN_PX = 40
+LEAST_PEAK = -2.5
+LONE_SPAN_PX = 55
+LONE_PEAK = -1.4
+NEAR_PX = CONTEXT_PX
+
+LEAST_LOG_ODDS = 0.75  # that the close look must give
 CREDIT_SHARE = 0.3  # of the sensitivity's credit, since the close look's log odds vary less
-RISE_LOGIT = 1.5  # is added along a confirmed line, so that all of it is marked
+RISE_LOGIT = 2.0  # is added along a confirmed line, so that all of it is marked
 
 
 @dataclass(frozen=True)
@@ -41,21 +48,30 @@ class FaintLines:
 
         `scores` and the mask of the `known` cracks are those of the window.
         """
-        has_inkling = scores > TRACE_LOGIT / SCORE_STEP
+        has_inkling = scores >= FAINT_LOGIT / SCORE_STEP
         is_trace = has_inkling & ~dilate(known, HALO_PX) if known.any() else has_inkling
         in_square = np.zeros(window.shape, bool)
         in_square[square.within(window)] = is_trace[square.within(window)]
         if not in_square.any():
             return in_square
+
         traces = Patches.of(is_trace, scores)
-        is_crack = _are_worth_a_look(traces) & traces.touch(in_square)
-        for index in np.flatnonzero(is_crack).tolist():
-            log_odds = self.close_look.log_odds(traces.pixels[index] + window[:2])
-            is_crack[index] = log_odds + CREDIT_SHARE * self.credit >= LEAST_LOG_ODDS
-        lines = traces.mask(is_crack)
-        if is_crack.any():
+        may_be_crack = _may_be_cracks(traces) & traces.touch(in_square)
+        stands_alone = (traces.span_px >= LONE_SPAN_PX) & (traces.peak >= LONE_PEAK)
+        lines = self._look_at(traces, may_be_crack & stands_alone, window)
+        is_near = _are_near(traces, may_be_crack & ~stands_alone, known | lines)
+        lines |= self._look_at(traces, is_near, window)
+        if lines.any():
             lines |= dilate(lines, HALO_PX) & has_inkling & ~is_trace  # joins them to known cracks
         return lines
+
+    def _look_at(self, traces: Patches, chosen: np.ndarray, window: Window) -> np.ndarray:
+        """The mask of those of the chosen traces that the close look takes for cracks."""
+        is_crack = np.zeros_like(chosen)
+        for index in np.flatnonzero(chosen).tolist():
+            log_odds = self.close_look.log_odds(traces.pixels[index] + window[:2])
+            is_crack[index] = log_odds + CREDIT_SHARE * self.credit >= LEAST_LOG_ODDS
+        return traces.mask(is_crack)
 
 
 def raised_along(lines: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -66,8 +82,17 @@ def raised_along(lines: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return raised
 
 
-def _are_worth_a_look(traces: Patches) -> np.ndarray:
+def _may_be_cracks(traces: Patches) -> np.ndarray:
     is_long = traces.is_line & (traces.span_px >= LEAST_SPAN_PX)
     is_fine = traces.width_px <= WIDEST_PX
     is_winding = traces.stray_px >= LEAST_STRAY_PX
     return is_long & is_fine & is_winding & (traces.peak >= LEAST_PEAK)
+
+
+def _are_near(traces: Patches, chosen: np.ndarray, cracks: np.ndarray) -> np.ndarray:
+    """For each trace, whether it is chosen, and a mask of cracks has any pixel near it."""
+    is_near = np.zeros_like(chosen)
+    for index in np.flatnonzero(chosen).tolist():
+        around = window_around(*traces.pixels[index].T).grown(NEAR_PX).clipped(cracks.shape)
+        is_near[index] = cracks[around.slices].any()
+    return is_near
