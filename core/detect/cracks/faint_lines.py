@@ -9,6 +9,7 @@ docs/accuracy.md says how the numbers were chosen.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,18 +21,31 @@ from .patches import CONTEXT_PX, Patches
 from .pixels import HIGHEST_SCORE, SCORE_STEP
 
 HALO_PX = 8  # this near to a known crack, an inkling is its halo
-WIDEST_PX = 12  # the close look takes painted hair and deep shadows for wide cracks
 LEAST_STRAY_PX = 0.5  # a straighter trace is a seam or an edge
-# What a trace needs near a crack, and what it needs anywhere.
-LEAST_SPAN_PX = 40
-LEAST_PEAK = -2.5
-LONE_SPAN_PX = 55
-LONE_PEAK = -1.4
 NEAR_PX = CONTEXT_PX
 
 LEAST_LOG_ODDS = 0.75  # that the close look must give
 CREDIT_SHARE = 0.3  # of the sensitivity's credit, since the close look's log odds vary less
 RISE_LOGIT = 2.0  # is added along a confirmed line, so that all of it is marked
+
+
+class Limits(NamedTuple):
+    """Which traces get a close look. It takes painted hair and deep shadows for wide cracks."""
+
+    least_span_px: float
+    most_width_px: float
+    least_peak: float
+
+    def admit(self, traces: Patches) -> np.ndarray:
+        """For each trace, whether it is within the limits."""
+        is_long = traces.is_line & (traces.span_px >= self.least_span_px)
+        is_fine = traces.width_px <= self.most_width_px
+        is_winding = traces.stray_px >= LEAST_STRAY_PX
+        return is_long & is_fine & is_winding & (traces.peak >= self.least_peak)
+
+
+ANYWHERE = Limits(least_span_px=60, most_width_px=7, least_peak=-1.1)
+NEAR_A_CRACK = Limits(least_span_px=40, most_width_px=12, least_peak=-2.5)
 
 
 @dataclass(frozen=True)
@@ -56,11 +70,11 @@ class FaintLines:
             return in_square
 
         traces = Patches.of(is_trace, scores)
-        may_be_crack = _may_be_cracks(traces) & traces.touch(in_square)
-        stands_alone = (traces.span_px >= LONE_SPAN_PX) & (traces.peak >= LONE_PEAK)
-        lines = self._look_at(traces, may_be_crack & stands_alone, window)
-        is_near = _are_near(traces, may_be_crack & ~stands_alone, known | lines)
-        lines |= self._look_at(traces, is_near, window)
+        is_ours = traces.touch(in_square)
+        stands_alone = is_ours & ANYWHERE.admit(traces)
+        lines = self._look_at(traces, stands_alone, window)
+        is_weaker = is_ours & NEAR_A_CRACK.admit(traces) & ~stands_alone
+        lines |= self._look_at(traces, _are_near(traces, is_weaker, known | lines), window)
         if lines.any():
             lines |= dilate(lines, HALO_PX) & has_inkling & ~is_trace  # joins them to known cracks
         return lines
@@ -80,13 +94,6 @@ def raised_along(lines: np.ndarray, scores: np.ndarray) -> np.ndarray:
     raised = scores.copy()
     raised[lines] = np.minimum(scores[lines], HIGHEST_SCORE - rise) + rise
     return raised
-
-
-def _may_be_cracks(traces: Patches) -> np.ndarray:
-    is_long = traces.is_line & (traces.span_px >= LEAST_SPAN_PX)
-    is_fine = traces.width_px <= WIDEST_PX
-    is_winding = traces.stray_px >= LEAST_STRAY_PX
-    return is_long & is_fine & is_winding & (traces.peak >= LEAST_PEAK)
 
 
 def _are_near(traces: Patches, chosen: np.ndarray, cracks: np.ndarray) -> np.ndarray:
