@@ -164,6 +164,7 @@ def test_a_crack_that_runs_into_a_blot_of_paint_is_found_without_it(tmp_path):
             examples=DetectorExamples.none(photo.grid),
             example_lines=ExampleLines(),
             kinds=SimpleNamespace(plainness=lambda _: 0),
+            close_look=None,
         )
         cracks = judge.cracks_in(Window(0, 0, *scores.shape))
     assert cracks[rows, columns].mean() > 0.9

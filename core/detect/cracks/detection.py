@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 
 import numpy as np
 from scipy import special
@@ -59,9 +60,10 @@ def find_cracks(
         )
         kinds = SurfaceKinds(view, network, job) if network else None
         close_look = CloseLook(view, network, job) if network else None
-        untaught = Judge(view, settings, read_scores, no_examples, ExampleLines(), kinds, close_look)
+        judge_by = partial(Judge, view, settings, read_scores, kinds=kinds, close_look=close_look)
+        untaught = judge_by(no_examples, ExampleLines())
         example_lines = ExampleLines.learn(view, examples, untaught.cracks_in, job.quiet())
-        judge = Judge(view, settings, read_scores, examples, example_lines, kinds, close_look)
+        judge = judge_by(examples, example_lines)
         read_cracks = files.enter_context(_stored(view, judge.cracks_in, judging))
         warn_of_wide_cracks(judge.too_wide.values(), view.photo.grid, job)
         warn_of_lookalikes(judge.lookalikes.values(), example_lines.sound, view.photo.grid, job)
