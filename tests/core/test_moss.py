@@ -1,5 +1,6 @@
 """The moss detector: its network, the user's examples, and what must not move its result."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from rasters import GREEN, GRID, MOSS, MOSS_PIXELS, SHAPE, read, rectangle, save_raster, wall
 
 from decaymap.core.base.job import Job
-from decaymap.core.base.windows import tile_windows
+from decaymap.core.base.windows import Window, tile_windows
 from decaymap.core.detect.examples import DetectorExamples
 from decaymap.core.detect.moss.detector import GROWTH_TERMS, MossDetector
 from decaymap.core.detect.moss.network import run_network
@@ -107,6 +108,23 @@ def test_no_result_depends_on_the_size_of_the_tiles(tmp_path):
     whole = detect(tmp_path, image, examples)
     assert len(np.unique(whole[1])) > 40
     assert np.array_equal(detect(tmp_path, image, examples, tile_size=150), whole)
+
+
+def test_a_doubtful_spot_counts_only_near_sure_growth(tmp_path):
+    near, growth, far = (64, 128, 104, 168), (224, 112, 304, 192), (800, 128, 840, 168)
+    image = np.full((3, 300, 900), 145.0)
+    for edges, colour in ((near, VERDIGRIS), (growth, GREEN), (far, VERDIGRIS)):
+        within(image, edges)[:] = np.reshape(colour, (3, 1, 1))
+    image += np.random.default_rng(0).normal(0, 4, image.shape[1:])
+    outcomes = []
+    with Orthophoto.open(save_raster(tmp_path / "photo.tif", image.astype(np.uint8))) as photo:
+        detector = MossDetector.for_photo(photo, 50, Job())
+        for least in np.arange(-6, 6, 0.5):
+            strict = replace(detector, least_log_odds=least)
+            found = strict.paint(Window(0, 0, 300, 900), False)[0] == 2
+            outcomes.append([within(found, edges).mean() > 0.5 for edges in (near, far)])
+    assert outcomes.count([True, False]) >= 3  # twins, but for what lies near them
+    assert [False, True] not in outcomes
 
 
 def test_a_higher_sensitivity_only_adds(tmp_path):

@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+from scipy import ndimage, special
 
 from ...base.filters import block_sums, enlarge, smooth
 from ...base.job import Job
@@ -26,6 +26,10 @@ LEGEND = Legend.of_detector("moss")
 GROWTH_TERMS = ("moss", "alga", "plant", "biological_colonization")
 
 LEAST_LOG_ODDS = (1.0, -1.3, -5.0)  # that the network must give, at sensitivities 0, 50 and 100
+# Growth spreads. So a spot must be this much surer, unless it is near plain green that is so sure.
+LONE_LOG_ODDS = 2.0
+PLAIN_GREEN = 0.03
+NEAR_PIXELS = 192
 # A cell earns the colour rule's `ALLOWANCE` as its log odds rise to this, and as its share of
 # green rises between these: ochre stone has a few green pixels too, and must get none.
 SURE_LOG_ODDS = 3.0
@@ -102,7 +106,7 @@ class MossDetector:
     ) -> tuple[np.ndarray, np.ndarray]:
         """For each cell of a window, log odds of growth, and how far its pixels may lack green."""
         green_pixels = block_sums(excess > 0, CELL_PIXELS)
-        log_odds = growth_log_odds(self.reduced, window) - np.float32(self.least_log_odds)
+        log_odds = self._network_margins(window)
         log_odds = weighted_means(log_odds, green_pixels + np.float32(1), POOLED_CELLS)
         amid_green = np.interp(smooth(green_pixels) / CELL_PIXELS**2, OVERGROWN_SHARES, (0, 1))
         if self.likeness is not None:
@@ -111,6 +115,17 @@ class MossDetector:
             amid_green[votes > DECIDING_VOTE] = 1
             log_odds[votes < -DECIDING_VOTE] = -CERTAIN_LOG_ODDS
         return log_odds, ALLOWANCE * amid_green * np.clip(log_odds / SURE_LOG_ODDS, 0, 1)
+
+    def _network_margins(self, window: Window) -> np.ndarray:
+        """For each cell of a window, how far the network's log odds exceed what they must reach."""
+        around = window.grown(NEAR_PIXELS)
+        margins = growth_log_odds(self.reduced, around) - np.float32(self.least_log_odds)
+        sums = self.reduced.sums(around)
+        excess = self.rule.excess_green(sums[:3] / np.maximum(sums[3], 1))
+        is_sure = (margins > LONE_LOG_ODDS) & (excess > PLAIN_GREEN) & (sums[3] > 0)
+        near_cells = NEAR_PIXELS // CELL_PIXELS
+        margins[~ndimage.maximum_filter(is_sure, 2 * near_cells + 1)] -= LONE_LOG_ODDS
+        return margins[near_cells:-near_cells, near_cells:-near_cells]
 
 
 def _excess_green(rule: ColourRule, tile: Tile) -> np.ndarray:
