@@ -40,7 +40,7 @@ class FacadeSettings(PhotoSettings):
     moss: bool = switch(
         True,
         translatable("Look for moss and green growth"),
-        translatable("If you have drawn moss, lichen or other growth, it is mapped from that."),
+        translatable("If you have drawn moss, algae or plants, they are mapped from that."),
     )
     moss_sensitivity: int = like(MossSettings, "sensitivity", translatable("Sensitivity to moss"))
     stones: bool = switch(

@@ -26,6 +26,7 @@ from ..settings.classify import DeepSettings
 from ..settings.detect import CrackSettings, MossSettings
 from ..settings.surveys import FacadeSettings
 from ..survey.working_copy import SurveyTarget
+from .beside_lichen import LICHEN_TERM, clear_beside_lichen
 from .classify_deep import classify_deep
 from .cracked_wall import restore_cracked_wall
 from .detect_cracks import detect_cracks
@@ -35,9 +36,6 @@ from .learning import LearningOutputs
 from .make_survey import SurveyInputs, write_findings
 from .mapping import MapOutputs
 from .under_growth import clear_under_growth
-
-# Beside the classifier's lichen, the detector would report its yellow-green rims as moss.
-DRAWN_GROWTH_TERMS = (*GROWTH_TERMS, "lichen")
 
 
 @dataclass(frozen=True)
@@ -68,12 +66,12 @@ def map_wall(
     classes_path = None
     cracks_path = None
     moss_path = None
-    has_drawn_growth = False
+    drawn_terms: set[str | None] = set()
     if classifies and examples is not None:
         classes = LearningOutputs(MapOutputs(folder / "classes.tif"))
         appearance = DeepSettings(network=settings.network, **shared)
         legend = classify_deep(wall, examples, classes, appearance, classifying).totals.legend
-        has_drawn_growth = any(entry.term_id in DRAWN_GROWTH_TERMS for entry in legend.decay)
+        drawn_terms = {entry.term_id for entry in legend.decay}
         classes_path = classes.map.class_map
 
     lines = None
@@ -86,8 +84,8 @@ def map_wall(
         lines = crack_lines_in(found.lines or Table({}, []))
         cracks_path = cracks.class_map
 
-    if settings.moss and has_drawn_growth:
-        job.info(
+    if settings.moss and drawn_terms.intersection(GROWTH_TERMS):
+        job.warn(
             tr(
                 "You have drawn examples of growth, so it is mapped from those alone. "
                 "Draw each kind that the wall has, such as lichen, moss and algae."
@@ -105,6 +103,10 @@ def map_wall(
         restored_path = folder / "classes-restored.tif"
         restore_cracked_wall(classes_path, cracks_path, restored_path, job.quiet())
         classes_path = restored_path
+    if classes_path and moss_path and LICHEN_TERM in drawn_terms:
+        trimmed_path = folder / "moss-trimmed.tif"
+        clear_beside_lichen(moss_path, classes_path, trimmed_path, job.quiet())
+        moss_path = trimmed_path
     if classes_path and moss_path and examples is not None:
         cleared_path = folder / "classes-cleared.tif"
         clear_under_growth(classes_path, moss_path, examples, cleared_path, job.quiet())

@@ -22,6 +22,8 @@ from ..survey.lines import line_table
 from ..survey.reading import open_survey
 from ..survey.same_wall import MappedWall
 from ..survey.stones import save_stones
+from ..survey.survey import Survey
+from ..survey.title_facts import stored_title_facts
 from ..survey.working_copy import SurveyTarget, require_updatable
 from .find_stones import find_stones, known_joints
 from .flatten_survey import flatten_survey
@@ -92,17 +94,25 @@ def survey_facade(
 
         flat, counts = flatten_survey(survey, outputs.map, flattening)
         quantities = measure_quantities(survey, None, inputs.rates, measuring)
+        title = settings.title or _default_title(survey, wall)
         write_report(
             ReportInputs(
                 survey, wall.file, rates=inputs.rates, counts=counts, measured=quantities.measured
             ),
             outputs.report,
-            ReportSettings(fill=settings.fill, title=settings.title),
+            ReportSettings(fill=settings.fill, title=title),
             reporting,
         )
         return FacadeResult(
             flat, _as_result(line_table(survey.cracks or (), survey.grid)), quantities
         )
+
+
+def _default_title(survey: Survey, wall: Wall) -> str:
+    """The photo's name for a temporary survey; else nothing, since the report finds a better."""
+    facts = stored_title_facts(survey)
+    is_unnamed = survey.path is not None and survey.path.stem.casefold() == "survey"
+    return wall.file.path.stem if is_unnamed and not (facts.site or facts.elevation) else ""
 
 
 def _check_before_mapping(

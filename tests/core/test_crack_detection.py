@@ -23,6 +23,7 @@ from decaymap.core.detect.cracks.network import (
     crack_features,
     crack_logits,
 )
+from decaymap.core.detect.cracks.skeleton import Skeleton
 from decaymap.core.detect.cracks.view import View
 from decaymap.core.detect.examples import DetectorExamples
 from decaymap.core.detect.unet import finish_unet
@@ -192,3 +193,14 @@ def test_without_the_pretrained_network_nothing_is_fetched(tmp_path):
     job = Job(network_folder=tmp_path / "network")
     assert is_found(detect(tmp_path, draw_lines(UPPER), network=False, job=job), UPPER)
     assert not (tmp_path / "network").exists()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_pinholes_in_a_crack_give_no_two_lines_between_the_same_pixels(seed):
+    generator = np.random.default_rng(seed)
+    cracks = np.zeros((40, 600), bool)
+    cracks[17:23, 10:590] = generator.random((6, 580)) > 0.15
+    paths = [path for path in Skeleton.of(cracks).branches() if len(path) <= 4]
+    ends = [frozenset((path[0], path[-1])) for path in paths]
+    assert len(set(ends)) == len(ends)
+    assert all(len(pair) == 2 for pair in ends)

@@ -43,7 +43,7 @@ def test_a_second_run_keeps_hand_work_and_all_results_show_it(tmp_path):
 
 def test_growth_that_was_drawn_is_left_to_the_classifier(tmp_path):
     said = []
-    job = api.Job(info=said.append)
+    job = api.Job(warn=said.append)
     result = run(tmp_path, ("lacuna", "moss", "sound"), cracks=False, job=job)
     assert any("mapped from those alone" in sentence for sentence in said)
     pixels = {row["class"]: row["pixels"] for row in result.map}
@@ -59,8 +59,22 @@ def test_drawn_lichen_is_not_reported_as_moss_too(tmp_path):
     outputs = {"output": tmp_path / "map.tif", "report": tmp_path / "report.html"}
     result = api.survey_facade(photo, examples, **outputs, network=False, cracks=False)
     pixels = {row["class"]: row["pixels"] for row in result.map}
-    assert pixels.keys() == {"lacuna", "Flechten", "sound"}
+    assert pixels.get("moss", 0) == 0
     assert pixels["Flechten"] == pytest.approx(MOSS_PIXELS, rel=0.15)
+
+
+def test_moss_is_still_found_away_from_drawn_lichen(tmp_path):
+    photo = save_raster(tmp_path / "wall.tif", wall())
+    examples = [
+        feature(rectangle(*edges), **{"class": name.replace("lacuna", "lichen")})
+        for name, edges in EXAMPLES
+        if name != "moss"
+    ]
+    outputs = {"output": tmp_path / "map.tif", "report": tmp_path / "report.html"}
+    result = api.survey_facade(photo, examples, **outputs, network=False, cracks=False)
+    pixels = {row["class"]: row["pixels"] for row in result.map}
+    assert pixels["moss"] == pytest.approx(MOSS_PIXELS, rel=0.15)
+    assert "<title>wall" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_moss_is_not_also_priced_as_the_decay_that_it_looks_most_like(tmp_path):

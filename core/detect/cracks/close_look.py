@@ -8,7 +8,7 @@ shadow. The pretrained network tells the two apart. A logistic regression, from
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +25,7 @@ PICTURE_PX = 8 * CELL_PIXELS
 LINE_PX_A_PICTURE = 130
 MOST_PICTURES = 3
 HOPELESS_LOG_ODDS = -1.0  # after a picture with less, no more are taken
+KEPT_ANSWERS = 2048  # 4 MB; a line may be asked about for several squares, and for the examples
 
 
 def picture_around(place: np.ndarray, shape: tuple[int, int]) -> Window:
@@ -40,13 +41,14 @@ def describe_line(network: Dinov2, rgb: np.ndarray, line: np.ndarray, job: Job) 
     return np.einsum("rc,rcf->f", shares, network.features(rgb, job=job))
 
 
-@dataclass(frozen=True)
 class CloseLook:
     """The pretrained network's opinion of lines in a view."""
 
-    view: View
-    network: Dinov2
-    job: Job
+    def __init__(self, view: View, network: Dinov2, job: Job) -> None:
+        self._view = view
+        self._network = network
+        self._job = job
+        self._answer = lru_cache(KEPT_ANSWERS)(self._look_at)
 
     def log_odds(self, pixels: np.ndarray) -> float:
         """That a line of pixels x (row, column) is a crack: the mean of pictures along it."""
@@ -56,7 +58,7 @@ class CloseLook:
         opinions = []
         for stretch in np.array_split(in_order, count):
             middle = stretch[np.square(stretch - stretch.mean(0)).sum(1).argmin()]
-            opinions.append(self._judge(picture_around(middle, self.view.shape), pixels))
+            opinions.append(self._judge(picture_around(middle, self._view.shape), pixels))
             if opinions[-1] < HOPELESS_LOG_ODDS:
                 break
         return float(np.mean(opinions))
@@ -64,7 +66,11 @@ class CloseLook:
     def _judge(self, picture: Window, pixels: np.ndarray) -> float:
         line = np.zeros(picture.shape, bool)
         line[tuple((pixels[picture.holds(pixels[:, ::-1])] - picture[:2]).T)] = True
-        rgb = fill_gaps(*self.view.read(picture))
+        return self._answer(picture, np.packbits(line).tobytes())
+
+    def _look_at(self, picture: Window, packed_line: bytes) -> float:
+        line = np.unpackbits(np.frombuffer(packed_line, np.uint8)).view(bool)
+        rgb = fill_gaps(*self._view.read(picture))
+        features = describe_line(self._network, rgb, line.reshape(picture.shape), self._job)
         weights = load_weights(WEIGHTS_PATH)
-        features = describe_line(self.network, rgb, line, self.job)
         return float((features * weights["coefficients"]).sum() + weights["intercept"])

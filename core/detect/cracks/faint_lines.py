@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from ...base.filters import dilate
 from ...base.windows import Window, window_around
@@ -27,6 +28,8 @@ NEAR_PX = CONTEXT_PX
 LEAST_LOG_ODDS = 0.75  # that the close look must give
 CREDIT_SHARE = 0.3  # of the sensitivity's credit, since the close look's log odds vary less
 RISE_LOGIT = 2.0  # is added along a confirmed line, so that all of it is marked
+CREST_SIDE_PX = 5  # but for its flanks: what lies below the highest in such a square...
+CREST_DROP = 1.0  # ...by more log odds than this
 
 
 class Limits(NamedTuple):
@@ -89,10 +92,12 @@ class FaintLines:
 
 
 def raised_along(lines: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """A copy of the scores that is surer in a mask of confirmed lines."""
+    """A copy of the scores that is surer on the crests of a mask of confirmed lines."""
     rise = round(RISE_LOGIT / SCORE_STEP)
+    highest = ndimage.maximum_filter(scores, CREST_SIDE_PX)
+    crests = lines & (scores >= highest - CREST_DROP / SCORE_STEP)
     raised = scores.copy()
-    raised[lines] = np.minimum(scores[lines], HIGHEST_SCORE - rise) + rise
+    raised[crests] = np.minimum(scores[crests], HIGHEST_SCORE - rise) + rise
     return raised
 
 

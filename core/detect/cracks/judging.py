@@ -22,7 +22,7 @@ from ..examples import DetectorExamples
 from .branches import Branch
 from .close_look import CloseLook
 from .drawn import drawn_cracks
-from .evidence import Evidence
+from .evidence import FAINT_LOGIT, Evidence
 from .faint_lines import FaintLines, raised_along
 from .joints import find_joints
 from .likeness import NO_EXAMPLE, ExampleLines
@@ -96,7 +96,8 @@ class Judge:
         sound = self.view.mask(self.examples.sound, around)
         outline = outline_score(self.settings.sensitivity)
         marked = ((scores >= outline) & ~sound) | drawn
-        if not marked[core].any():
+        has_inkling = scores[core].max() >= FAINT_LOGIT / SCORE_STEP
+        if not marked[core].any() and not (self.close_look and has_inkling and marked.any()):
             return drawn[core]
 
         sure = self._sure_parts(marked, drawn, scores, around)

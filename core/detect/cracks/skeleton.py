@@ -14,6 +14,7 @@ from ...regions.graphs import connected_groups
 SHORTEST_SPUR_PX = 8  # on top of the crack's own width; a shorter dead end is a bump of its outline
 WIDEST_GAP_PX = 14  # on top of the widths of both ends; grit or a lit spot hides about this much
 LEAST_BRIDGE_COSINE = 0.7  # a bridge may turn by 45 degrees from the end that it leaves
+KNOT_POINTS = 4  # a branch of no more points, between two junctions, may be part of a knot
 HEADING_PX = 10  # the stretch over which an end's direction is taken
 
 
@@ -44,6 +45,7 @@ class Skeleton:
         stride = cracks.shape[1] + 1
         links = _link_neighbours(rows * stride + columns, stride)
         skeleton = cls(np.column_stack([columns, rows]), radius, links)
+        skeleton._untie_knots()
         skeleton._prune_spurs()
         skeleton._prune_spurs()  # a forked spur becomes a plain one in the first round
         skeleton._bridge_gaps()
@@ -85,6 +87,20 @@ class Skeleton:
             path.append(point)
         return path
 
+    def _untie_knots(self) -> None:
+        """Cut the tiny branches that close a ring, which thinning leaves around a pinhole."""
+        knot_of: dict[int, set[int]] = {}  # for a junction, those that tiny branches join it to
+        for path in sorted(self.branches(), key=len):
+            if len(path) > KNOT_POINTS:
+                return
+            first = knot_of.setdefault(path[0], {path[0]})
+            last = knot_of.setdefault(path[-1], {path[-1]})
+            if first is last:
+                self._cut(path)
+            else:
+                first |= last
+                knot_of.update(dict.fromkeys(last, first))
+
     def _prune_spurs(self) -> None:
         """Cut short dead ends, which thinning grows from every bump. A fork keeps two branches."""
         for branch in sorted(self.branches(), key=len):
@@ -93,9 +109,12 @@ class Skeleton:
             leads_nowhere = self.is_end(path[0]) or path[0] == root
             is_short = len(path) < SHORTEST_SPUR_PX + 2 * self.radius[root]
             if leads_nowhere and is_short and len(self.links[root]) > 2:
-                for point, following in zip(path, path[1:]):
-                    self.links[point].remove(following)
-                    self.links[following].remove(point)
+                self._cut(path)
+
+    def _cut(self, path: list[int]) -> None:
+        for point, following in zip(path, path[1:]):
+            self.links[point].remove(following)
+            self.links[following].remove(point)
 
     def _bridge_gaps(self) -> None:
         """Join ends that lie close and point at each other, the nearest first."""

@@ -23,6 +23,7 @@ from .network import ALIGNMENT, CELL_PIXELS, growth_log_odds, weighted_means
 from .reduced import ReducedPhoto, read_surveyed
 
 LEGEND = Legend.of_detector("moss")
+NO_GROWTH, GROWTH = (entry.code for entry in LEGEND)
 GROWTH_TERMS = ("moss", "alga", "plant", "biological_colonization")
 
 LEAST_LOG_ODDS = (1.0, -1.3, -5.0)  # that the network must give, at sensitivities 0, 50 and 100

@@ -57,7 +57,7 @@ def _blocks(elevations: Sequence[Findings], notes: str, currency: str) -> Iterat
     yield from reliability_section(elevations, units)
     caveat = tr(
         "Areas are projected on the plane of the photo. Shares refer to the surveyed surface: "
-        "openings, background and hidden parts are not counted as sound. "
+        "openings, sky and hidden parts are not counted as sound. "
         "Only decay that shows in a photo can be mapped from it."
     )
     yield Together([Paragraph(caveat), signature(facts)])
