@@ -12,6 +12,7 @@ import numpy as np
 
 from ..base.job import Job
 from ..base.windows import Window
+from ..detect.moss.detector import GROWTH
 from ..legend.legend import UNCLASSIFIED
 from ..maps.classmap import ClassMap
 from ..maps.writing import PendingMap, write_map
@@ -36,7 +37,7 @@ def clear_under_growth(
 
         def paint(window: Window, _with_confidence: bool) -> np.ndarray:
             codes = classes.read(window)
-            is_overgrown = _read_growth(growth, window)
+            is_overgrown = growth.read(window) == GROWTH
             if is_overgrown.any():
                 is_guess = is_overgrown & np.isin(codes, guessed_codes) & ~drawn.mask(window)
                 codes = np.where(is_guess, np.uint8(UNCLASSIFIED), codes)
@@ -55,14 +56,10 @@ def _decay_taught_bare(classes: ClassMap, growth: ClassMap, drawn: Runs, job: Jo
         if not is_drawn.any():
             return np.zeros((2, CODE_COUNT), int)
         codes = classes.read(window)[is_drawn]
-        overgrown_codes = codes[_read_growth(growth, window)[is_drawn]]
+        overgrown_codes = codes[growth.read(window)[is_drawn] == GROWTH]
         return np.array([np.bincount(each, None, CODE_COUNT) for each in (codes, overgrown_codes)])
 
     counts = [each for _, each in job.tiles(count, classes.grid.shape)]
     taught, overgrown = np.sum(counts, axis=0)
     is_bare = overgrown <= LEAST_GREEN_SHARE * taught
     return [entry.code for entry in classes.legend.decay if is_bare[entry.code]]
-
-
-def _read_growth(growth: ClassMap, window: Window) -> np.ndarray:
-    return np.isin(growth.read(window), [entry.code for entry in growth.legend.decay])

@@ -50,29 +50,27 @@ def test_growth_that_was_drawn_is_left_to_the_classifier(tmp_path):
     assert pixels["moss"] == pytest.approx(MOSS_PIXELS, rel=0.15)
 
 
-def test_drawn_lichen_is_not_reported_as_moss_too(tmp_path):
-    photo = save_raster(tmp_path / "wall.tif", wall())
+def pixels_by_class(folder, names):
+    """Survey the wall with the examples of those classes that `names` has a name for."""
+    photo = save_raster(folder / "wall.tif", wall())
     examples = [
-        feature(rectangle(*edges), **{"class": name.replace("moss", "Flechten")})
+        feature(rectangle(*edges), **{"class": names[name]})
         for name, edges in EXAMPLES
+        if name in names
     ]
-    outputs = {"output": tmp_path / "map.tif", "report": tmp_path / "report.html"}
+    outputs = {"output": folder / "map.tif", "report": folder / "report.html"}
     result = api.survey_facade(photo, examples, **outputs, network=False, cracks=False)
-    pixels = {row["class"]: row["pixels"] for row in result.map}
+    return {row["class"]: row["pixels"] for row in result.map}
+
+
+def test_drawn_lichen_is_not_reported_as_moss_too(tmp_path):
+    pixels = pixels_by_class(tmp_path, {"lacuna": "lacuna", "moss": "Flechten", "sound": "sound"})
     assert pixels.get("moss", 0) == 0
     assert pixels["Flechten"] == pytest.approx(MOSS_PIXELS, rel=0.15)
 
 
 def test_moss_is_still_found_away_from_drawn_lichen(tmp_path):
-    photo = save_raster(tmp_path / "wall.tif", wall())
-    examples = [
-        feature(rectangle(*edges), **{"class": name.replace("lacuna", "lichen")})
-        for name, edges in EXAMPLES
-        if name != "moss"
-    ]
-    outputs = {"output": tmp_path / "map.tif", "report": tmp_path / "report.html"}
-    result = api.survey_facade(photo, examples, **outputs, network=False, cracks=False)
-    pixels = {row["class"]: row["pixels"] for row in result.map}
+    pixels = pixels_by_class(tmp_path, {"lacuna": "lichen", "sound": "sound"})
     assert pixels["moss"] == pytest.approx(MOSS_PIXELS, rel=0.15)
     assert "<title>wall" in (tmp_path / "report.html").read_text(encoding="utf-8")
 

@@ -6,13 +6,13 @@ features of the pretrained network. So run it whenever the crack network has new
 
 from __future__ import annotations
 
-import argparse
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 from examples import Examples
+from regressions import save_regression, train_from_command_line
 from scipy import ndimage
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
@@ -49,10 +49,7 @@ def train_close_look(data: Path, folder: Path, seed: int) -> None:
     scaler = StandardScaler().fit(features)
     regression = LogisticRegression(C=PENALTY, class_weight="balanced")
     regression.fit(scaler.transform(features), is_crack)
-    coefficients = regression.coef_[0] / scaler.scale_
-    intercept = regression.intercept_[0] - coefficients @ scaler.mean_
-    folder.mkdir(parents=True, exist_ok=True)
-    np.savez(folder / "close_look.npz", coefficients=coefficients, intercept=intercept)
+    save_regression(regression, scaler, folder / "close_look.npz")
 
 
 def _describe_lines(
@@ -86,9 +83,4 @@ def _draw_line(examples: Examples, kind: str, of_crack: bool) -> tuple[np.ndarra
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("output", type=Path)
-    parser.add_argument("--seed", type=int, default=7)
-    given = parser.parse_args()
-    train_close_look(given.data, given.output, given.seed)
+    train_from_command_line(train_close_look, __doc__)

@@ -6,7 +6,6 @@ It does not depend on the crack network.
 
 from __future__ import annotations
 
-import argparse
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,6 +17,7 @@ from drawn_cracks import add_crack, add_crack_network
 from lookalikes import add_aggregate, add_flaking, add_rough_masonry
 from numpy.random import Generator
 from photos import Photo, crop, load_photos, rephotograph
+from regressions import save_regression, train_from_command_line
 from skimage.transform import resize_local_mean
 from sklearn.linear_model import LogisticRegressionCV
 from sklearn.model_selection import GroupKFold
@@ -66,10 +66,7 @@ def train_surface_kind(data: Path, folder: Path, seed: int) -> None:
         Cs=PENALTIES, cv=folds, scoring="neg_log_loss", class_weight="balanced", max_iter=100
     ).fit(scaler.transform(features), is_plain)
     print(f"log loss on unseen photos, by penalty: {-regression.scores_[True].mean(0)}")
-    coefficients = regression.coef_[0] / scaler.scale_
-    intercept = regression.intercept_[0] - coefficients @ scaler.mean_
-    folder.mkdir(parents=True, exist_ok=True)
-    np.savez(folder / "surface_kind.npz", coefficients=coefficients, intercept=intercept)
+    save_regression(regression, scaler, folder / "surface_kind.npz")
 
 
 def _cells(data: Path, seed: int) -> Iterator[tuple[np.ndarray, bool, str]]:
@@ -127,9 +124,4 @@ def _generated_wall(random: Generator) -> np.ndarray:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("output", type=Path)
-    parser.add_argument("--seed", type=int, default=7)
-    given = parser.parse_args()
-    train_surface_kind(given.data, given.output, given.seed)
+    train_from_command_line(train_surface_kind, __doc__)

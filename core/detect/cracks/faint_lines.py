@@ -12,14 +12,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from ...base.filters import dilate
 from ...base.windows import Window, window_around
 from .close_look import CloseLook
 from .evidence import FAINT_LOGIT
+from .outlines import squares_around
 from .patches import CONTEXT_PX, Patches
 from .pixels import HIGHEST_SCORE, SCORE_STEP
+from .skeleton import pixels_of
 
 HALO_PX = 8  # this near to a known crack, an inkling is its halo
 LEAST_STRAY_PX = 0.5  # a straighter trace is a seam or an edge
@@ -28,7 +29,7 @@ NEAR_PX = CONTEXT_PX
 LEAST_LOG_ODDS = 0.75  # that the close look must give
 CREDIT_SHARE = 0.3  # of the sensitivity's credit, since the close look's log odds vary less
 RISE_LOGIT = 2.0  # is added along a confirmed line, so that all of it is marked
-CREST_SIDE_PX = 5  # but for its flanks: what lies below the highest in such a square...
+CREST_PX = 2  # but for its flanks: what lies below the highest within this distance...
 CREST_DROP = 1.0  # ...by more log odds than this
 
 
@@ -94,10 +95,12 @@ class FaintLines:
 def raised_along(lines: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """A copy of the scores that is surer on the crests of a mask of confirmed lines."""
     rise = round(RISE_LOGIT / SCORE_STEP)
-    highest = ndimage.maximum_filter(scores, CREST_SIDE_PX)
-    crests = lines & (scores >= highest - CREST_DROP / SCORE_STEP)
+    rows, columns = pixels_of(lines)
+    own = scores[rows, columns]
+    highest = squares_around(scores, rows, columns, CREST_PX).max((1, 2))
+    is_crest = own >= highest - CREST_DROP / SCORE_STEP
     raised = scores.copy()
-    raised[crests] = np.minimum(scores[crests], HIGHEST_SCORE - rise) + rise
+    raised[rows, columns] = np.where(is_crest, np.minimum(own, HIGHEST_SCORE - rise) + rise, own)
     return raised
 
 

@@ -39,7 +39,7 @@ def redraw_by_scores(cracks: np.ndarray, scores: np.ndarray, outline: int) -> np
 
     rows, columns = pixels_of(cracks & (scores < HALO_LOGIT / SCORE_STEP))
     own = scores[rows, columns].astype(np.int16)
-    around = _squares_around(scores, rows, columns, HALO_PX)
+    around = squares_around(scores, rows, columns, HALO_PX)
     highest = around.max((1, 2)).astype(np.int16)
     is_fine = around.mean((1, 2)) < outline
     is_halo = highest - own > HALO_DROP / SCORE_STEP
@@ -54,7 +54,7 @@ def trim_to_photo(cracks: np.ndarray, grey: np.ndarray) -> None:
     The network draws generously, as its teachers did: where an edge is sharp, go by the photo.
     """
     rows, columns = pixels_of(cracks & dilate(~cracks, RIM_PX - 1))
-    around = _squares_around(grey, rows, columns, RIM_PX)
+    around = squares_around(grey, rows, columns, RIM_PX)
     floor = around.min((1, 2))
     wall = around.max((1, 2))
     is_wall = (floor < SHARP_CONTRAST * wall) & (grey[rows, columns] > (floor + wall) / 2)
@@ -67,8 +67,8 @@ def _faint_ridges(scores: np.ndarray, outline: int) -> np.ndarray:
     ridges = (scores < outline) & (scores >= outline - drop)
     rows, columns = pixels_of(ridges)
     own = scores[rows, columns].astype(np.int16)
-    around = _squares_around(scores, rows, columns, HALO_PX)
-    is_crest = _squares_around(scores, rows, columns, RIDGE_PX).max((1, 2)) - own <= drop
+    around = squares_around(scores, rows, columns, HALO_PX)
+    is_crest = squares_around(scores, rows, columns, RIDGE_PX).max((1, 2)) - own <= drop
     is_crest &= around.max((1, 2)) - own < RIDGE_OVERSHADOWED / SCORE_STEP
     is_crest &= own - around.mean((1, 2)) >= RIDGE_HEIGHT / SCORE_STEP
     ridges[rows, columns] = is_crest
@@ -87,7 +87,7 @@ def _with_gaps_filled(cracks: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return cracks | (excess > 0)[gaps]
 
 
-def _squares_around(
+def squares_around(
     image: np.ndarray, rows: np.ndarray, columns: np.ndarray, reach: int
 ) -> np.ndarray:
     """Pixels x side x side: the square that reaches so far around each pixel."""

@@ -97,7 +97,7 @@ class MossDetector:
         if len(self.examples.sound):
             log_odds[self.examples.sound.mask(window)] = -CERTAIN_LOG_ODDS
 
-        codes = ((log_odds > 0).view(np.uint8) + np.uint8(1)) * tile.valid[core]
+        codes = ((log_odds > 0).view(np.uint8) + np.uint8(NO_GROWTH)) * tile.valid[core]
         if not with_confidence:
             return codes[None]
         return np.array([codes, 100 * special.expit(np.abs(log_odds)) + 0.5], np.uint8)
