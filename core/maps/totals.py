@@ -15,8 +15,9 @@ from ..base.tables import Table, times_if_known
 from ..legend.legend import NO_CLASS, UNCLASSIFIED, Legend, MapClass
 from ..legend.roles import Role
 from ..regions.outlines import trace_outlines
-from ..regions.patches import CODE_COUNT, Patches, find_patches
+from ..regions.patches import CODE_COUNT, Patches, label_strips
 from ..regions.runs import Runs
+from ..regions.vast_patches import VastPatchJoiner, WholePatches
 from .classmap import ClassMap
 
 POLYGON_COLUMNS = {
@@ -64,11 +65,11 @@ class Totals:
     overlap: int = 0
     crack_length: float = 0
 
-    def add(self, patches: Patches) -> None:
+    def add(self, patches: WholePatches) -> None:
         """Count a batch of patches."""
-        self.pixels[:] += np.bincount(patches.code, patches.pixels, CODE_COUNT).astype(np.int64)
-        self.patches[:] += np.bincount(patches.code, minlength=CODE_COUNT)
-        np.maximum.at(self.largest, patches.code, patches.pixels)
+        self.pixels[:] += np.bincount(patches.codes, patches.pixels, CODE_COUNT).astype(np.int64)
+        self.patches[:] += np.bincount(patches.codes, minlength=CODE_COUNT)
+        np.maximum.at(self.largest, patches.codes, patches.pixels)
 
     @property
     def classes(self) -> list[MapClass]:
@@ -177,25 +178,27 @@ def measure_map(
     """Count the map's pixels and patches.
 
     `on_polygons` gets the polygons of decay in batches, with `POLYGON_COLUMNS`, numbered from the
-    top down. With `drawn`, they also have the `DRAWN_COLUMN`.
+    top down. With `drawn`, they also have the `DRAWN_COLUMN`. A vast patch gives several.
     """
     grid = class_map.grid
     totals = Totals(grid, class_map.legend)
     names = {entry.code: entry.name for entry in class_map.legend.decay}
     outlined = list(names) if on_polygons else []
 
-    def numbered_batches() -> Iterator[tuple[Patches, np.ndarray, int]]:
+    def numbered_batches() -> Iterator[tuple[Patches, np.ndarray, int, int]]:
         first_id = 1
-        for patches in find_patches(class_map.read, grid.shape, outlined, job):
+        strips = label_strips(class_map.read, grid.shape, outlined, job)
+        for patches in VastPatchJoiner().join(strips):
             totals.add(patches)
-            decay = np.flatnonzero(np.isin(patches.code, outlined))
-            if len(decay):
-                yield patches, decay, first_id
-                first_id += len(decay)
+            for piece, seam_px in patches.pieces_with_seams():
+                decay = np.flatnonzero(np.isin(piece.code, outlined))
+                if len(decay):
+                    yield piece, decay, seam_px, first_id
+                    first_id += len(decay)
 
-    def trace(batch: tuple[Patches, np.ndarray, int]) -> Table:
-        patches, decay, first_id = batch
-        return polygon_table(patches.select(decay), first_id, grid, names, drawn)
+    def trace(batch: tuple[Patches, np.ndarray, int, int]) -> Table:
+        piece, decay, seam_px, first_id = batch
+        return polygon_table(piece.select(decay), seam_px, first_id, grid, names, drawn)
 
     for table in job.map(trace, numbered_batches()):
         if on_polygons:
@@ -216,9 +219,17 @@ def empty_polygon_table(with_drawn: bool) -> Table:
 
 
 def polygon_table(
-    patches: Patches, first_id: int, grid: Grid, names: dict[int, str], drawn: Runs | None
+    patches: Patches,
+    seam_px: int,
+    first_id: int,
+    grid: Grid,
+    names: dict[int, str],
+    drawn: Runs | None,
 ) -> Table:
-    """A row and a multipolygon for each patch. `names` are by code; see also `measure_map`."""
+    """A row and a multipolygon for each patch. `names` are by code; see also `measure_map`.
+
+    `seam_px` is where a piece of a vast patch meets the others, which is no part of its perimeter.
+    """
     outlines = trace_outlines(patches.runs)
     points = grid.to_map(outlines.corners)
     envelopes = outlines.envelopes(points)
@@ -234,7 +245,8 @@ def polygon_table(
         left, right, bottom, top = envelopes.T
         widths_m = (right - left) * grid.unit_m
         heights_m = (top - bottom) * grid.unit_m
-        perimeters_m = outlines.perimeters(grid) * grid.unit_m
+        pixel_width, _ = grid.pixel_size
+        perimeters_m = (outlines.perimeters(grid) - seam_px * pixel_width) * grid.unit_m
         areas_m2 = patches.pixels * grid.pixel_m2
         columns += [values.tolist() for values in (areas_m2, perimeters_m, widths_m, heights_m)]
     rows = list(zip(*columns))

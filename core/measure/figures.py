@@ -13,9 +13,9 @@ from ..base.messages import tr
 from ..legend.legend import MapClass
 from ..maps.totals import Totals
 from ..regions.shapes import Line
+from ..regions.vast_patches import WholePatches
 from ..survey.lines import CrackPieces
 from ..survey.survey import Survey
-from ..survey.vast_patches import WholePatches
 from .tally import tally
 from .zones import Zones
 

@@ -8,8 +8,8 @@ from ..base.job import Job
 from ..legend.legend import MapClass
 from ..maps.totals import Totals
 from ..regions.runs import Runs
+from ..regions.vast_patches import WholePatches
 from ..survey.survey import Survey
-from ..survey.vast_patches import WholePatches
 from .tally import all_classes, tally
 from .zones import Zones
 

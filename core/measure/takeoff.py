@@ -12,11 +12,11 @@ from ..base.job import Job
 from ..legend.legend import MapClass
 from ..regions.runs import Runs
 from ..regions.shapes import Line
+from ..regions.vast_patches import WholePatches
 from ..survey.lines import CrackPieces
 from ..survey.severities import UNRATED, severity_of_line
 from ..survey.survey import Survey
 from ..survey.sweep import sweep
-from ..survey.vast_patches import WholePatches
 from .bands import to_limit_digits
 from .units import Measure
 from .zones import Zones

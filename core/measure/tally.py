@@ -13,9 +13,9 @@ from ..legend.legend import NO_CLASS, MapClass
 from ..maps.totals import Totals
 from ..regions.line_spool import total_length
 from ..regions.runs import Runs
+from ..regions.vast_patches import WholePatches
 from ..survey.survey import Cover, Survey
 from ..survey.sweep import sweep
-from ..survey.vast_patches import WholePatches
 from .zones import Zones
 
 

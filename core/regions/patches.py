@@ -114,15 +114,25 @@ def find_patches(
     >>> [(batch.code.tolist(), batch.pixels.tolist()) for batch in batches if len(batch)]
     [([2], [1]), ([1], [7])]
     """
+    joiner = PatchJoiner()
+    for strip in label_strips(read, shape, outlined, job):
+        yield joiner.add(strip)
+    yield joiner.finish()
+
+
+def label_strips(
+    read: Callable[[Window], np.ndarray],
+    shape: tuple[int, int],
+    outlined: Collection[int],
+    job: Job,
+) -> Iterator[Strip]:
+    """The strips of an image from the top down, for a joiner. See `find_patches`."""
     is_outlined = np.isin(np.arange(CODE_COUNT), list(outlined))
 
     def label(window: Window) -> Strip:
         return label_strip(Runs.from_pixels(read(window), window.top), window, is_outlined)
 
-    joiner = PatchJoiner()
-    for strip in job.map(label, strip_windows(shape, job)):
-        yield joiner.add(strip)
-    yield joiner.finish()
+    return job.map(label, strip_windows(shape, job))
 
 
 def strip_windows(shape: tuple[int, int], job: Job) -> list[Window]:

@@ -11,8 +11,8 @@ from ..base.job import Job
 from ..base.windows import Window
 from ..regions.patches import CODE_COUNT, Strip, label_strip, strip_windows
 from ..regions.runs import Runs
+from ..regions.vast_patches import VastPatchJoiner, WholePatches
 from .survey import Cover, Survey
-from .vast_patches import ClassJoiner, WholePatches
 
 Seen = TypeVar("Seen")
 
@@ -42,9 +42,11 @@ def sweep(
             strips[code] = label_strip(runs, window, has_runs)
         return window, look(window, cover), strips
 
-    joiners = {code: ClassJoiner(code) for code in codes}
+    joiners = {code: VastPatchJoiner() for code in codes}
     for window, seen, strips in job.map(label, strip_windows(survey.grid.shape, job)):
         batches = []
         for code, strip in strips.items():
-            batches += joiners[code].add(strip, is_last=window.bottom == rows)
+            batches += joiners[code].add(strip)
+            if window.bottom == rows:
+                batches += joiners[code].finish()
         yield seen, batches

@@ -13,8 +13,8 @@ from ..maps.totals import empty_polygon_table, polygon_table
 from ..maps.writing import write_tiles
 from ..measure.tally import all_classes
 from ..raster.writer import BLOCK_SIDE
+from ..regions.vast_patches import WholePatches
 from ..survey.survey import Survey
-from ..survey.vast_patches import WholePatches
 from ..survey.views import FlatView
 from .lines_on_polygons import note_for_polygons
 from .mapping import MapOutputs, MapResult
@@ -60,8 +60,8 @@ def _polygon_sender(
 
     def send_polygons(patches: WholePatches) -> None:
         nonlocal next_id
-        for piece in patches.pieces:
-            send(polygon_table(piece, next_id, survey.grid, names, drawn[patches.code]))
+        for piece, seam_px in patches.pieces_with_seams():
+            send(polygon_table(piece, seam_px, next_id, survey.grid, names, drawn[patches.code]))
             next_id += len(piece)
 
     send(empty_polygon_table(with_drawn=True))

@@ -10,8 +10,8 @@ from ..export.reports.details import LargestPatches
 from ..legend.legend import MapClass
 from ..maps.totals import Totals
 from ..measure.origins import drawn_by_code, tally_origins
+from ..regions.vast_patches import WholePatches
 from ..survey.survey import Survey
-from ..survey.vast_patches import WholePatches
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,11 @@ from decaymap.core import api
 from decaymap.core.base.grid import Grid
 from decaymap.core.base.job import Job
 from decaymap.core.export import paper_lines
-from decaymap.core.regions import line_spool
+from decaymap.core.maps.classmap import ClassMap
+from decaymap.core.maps.totals import measure_map
+from decaymap.core.regions import line_spool, vast_patches
 from decaymap.core.regions.shapes import Line
-from decaymap.core.survey import lines, vast_patches
+from decaymap.core.survey import lines
 from decaymap.core.survey.reading import open_survey
 from decaymap.core.survey.sweep import sweep
 
@@ -148,3 +150,41 @@ def test_an_edited_crack_takes_its_area_along_when_it_is_deleted_after_an_update
     for _ in range(2):
         assert measured(survey) == {"crack": 300, "sound": SHAPE[0] * SHAPE[1] - 300}
         api.survey([cracks], survey, lines=found)
+
+
+@pytest.mark.parametrize("tile_size", [16, 64, 1024])
+def test_the_polygons_of_a_vast_patch_add_up_to_it(tmp_path, tiny_batches, tile_size):
+    bar = np.arange(200) % 20 < 4
+    codes = np.ones((220, 220))
+    codes[10:194, 10:194] += (bar[:, None] | bar)[:184, :184]  # a grille with 9 x 9 gaps of 16 px
+    codes[2:6, 2:6] = 3
+    codes[200:210, 2:6] = 3
+    tables = []
+    with ClassMap.open(save_map(tmp_path / "m.tif", codes, ("sound", "crack", "crust"))) as grille:
+        totals = measure_map(grille, Job(tile_size=tile_size), tables.append)
+    rows = [row for table in tables for row in table.records()]
+    bands = [row for row in rows if row["class"] == "crack"]
+    area_px = 184**2 - 81 * 16**2
+
+    assert [row["class"] for row in rows] == ["crust", *["crack"] * 7, "crust"]
+    assert [row["id"] for row in rows] == list(range(1, 10))
+    assert (totals.patches[2], totals.largest[2]) == (1, area_px)
+    assert sum(row["pixels"] for row in bands) == area_px
+    assert sum(row["perim_m"] for row in bands) == pytest.approx(4 * (184 + 81 * 16) * PIXEL_M)
+
+
+def test_polygons_of_a_mesh_four_times_as_tall_take_no_more_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(vast_patches, "MOST_RUNS", 5000)
+
+    def peak_bytes(rows):
+        codes = np.ones((rows, 512))
+        codes[::8] = 2
+        codes[:, ::8] = 2
+        with ClassMap.open(save_map(tmp_path / f"{rows}.tif", codes, ("sound", "crack"))) as mesh:
+            tracemalloc.start()
+            measure_map(mesh, Job(tile_size=128, threads=1), lambda _: None)
+            _, peak = tracemalloc.get_traced_memory()
+            tracemalloc.stop()
+        return peak
+
+    assert peak_bytes(8192) < 1.3 * peak_bytes(2048)

@@ -14,7 +14,7 @@ from ...base.windows import Window
 from ...raster.overview import Overview
 from ...raster.sampling import bounding_window
 from ...regions.shapes import Line
-from ...survey.vast_patches import WholePatches
+from ...regions.vast_patches import WholePatches
 from ..sketch import Sketch
 
 VIEWS_OF_A_CLASS = 2  # with its small map, they fill one row of the page

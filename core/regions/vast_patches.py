@@ -7,16 +7,15 @@ and so tells in the end whose they are.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..base.spool import LazyList, Spool
-from ..regions.patches import Patches, PatchJoiner, Strip
-from ..regions.runs import Runs
-from .file import decode_runs, encode_runs
+from .patches import Patches, PatchJoiner, Strip
+from .runs import Runs
 
 # Outlining this many takes about 100 MB, and gives a polygon that QGIS can hardly draw or edit.
 MOST_RUNS = 250_000
@@ -25,20 +24,36 @@ BAND_ROWS = 256  # of a craquelure 30,000 pixels wide, that is under a million r
 
 @dataclass(frozen=True)
 class WholePatches:
-    """Complete patches of the class `code`, with the number of `pixels` in each.
+    """Complete patches, with the class code and the number of pixels of each.
 
     `pieces` is the patches themselves, with their runs; or else the bands of one vast patch from
     the top down, each with its own number of pixels.
     """
 
-    code: int
+    codes: np.ndarray
     pixels: np.ndarray
     pieces: Sequence[Patches]
 
     @classmethod
     def of(cls, patches: Patches) -> WholePatches:
-        """One or more ordinary patches of one class."""
-        return cls(int(patches.code[0]), patches.pixels, [patches])
+        """One or more ordinary patches."""
+        return cls(patches.code, patches.pixels, [patches])
+
+    @property
+    def code(self) -> int:
+        """The class of patches that are all of one, as those of a survey's `sweep` are."""
+        return int(self.codes[0])
+
+    def pieces_with_seams(self) -> Iterator[tuple[Patches, int]]:
+        """Each piece, and how many pixels of its outline it shares with the pieces next to it."""
+        above_px = 0
+        upper = self.pieces[0]
+        for lower in self.pieces[1:]:
+            below_px = _seam_px(upper.runs, lower.runs)
+            yield upper, above_px + below_px
+            upper = lower
+            above_px = below_px
+        yield upper, above_px
 
     def middles(self) -> np.ndarray:
         """Each patch's middle, as a position of `Runs`. A patch counts in the zones that hold it.
@@ -56,11 +71,17 @@ class WholePatches:
         return middles
 
 
-class ClassJoiner:
-    """Joins the strips of one class into patches, in flat memory however large those grow."""
+def _seam_px(upper: Runs, lower: Runs) -> int:
+    """The number of pixels of the upper runs that have one of the lower, ordered runs below."""
+    moved_down = Runs.between(upper.start + upper.stride, upper.stop + upper.stride, upper.stride)
+    shared, _ = moved_down.intersect(lower)
+    return int(shared.length.sum())
 
-    def __init__(self, code: int) -> None:
-        self._code = code
+
+class VastPatchJoiner:
+    """Joins strips into patches, in flat memory however large those grow."""
+
+    def __init__(self) -> None:
         self._joiner = PatchJoiner()
         # By a marker's position: the number of each band that it stands for, and its place on file.
         self._stored: dict[int, list[tuple[int, int]]] = {}
@@ -69,11 +90,9 @@ class ClassJoiner:
     def _file(self) -> Spool:
         return Spool()
 
-    def add(self, strip: Strip, is_last: bool) -> list[WholePatches]:
+    def add(self, strip: Strip) -> list[WholePatches]:
         """The patches that have ended with this strip, in the order in which they end."""
         ended = list(self._sort_out(self._joiner.add(strip)))
-        if is_last:
-            return [*ended, *self._sort_out(self._joiner.finish())]
         runs = self._joiner.open_runs
         is_stored = np.zeros(len(runs), bool)
         for patch in np.flatnonzero(np.bincount(runs.value) > MOST_RUNS):
@@ -84,6 +103,16 @@ class ClassJoiner:
         if is_stored.any():
             self._joiner.forget_runs(is_stored)
         return ended
+
+    def finish(self) -> list[WholePatches]:
+        """Those that reach the last row of the last strip."""
+        return list(self._sort_out(self._joiner.finish()))
+
+    def join(self, strips: Iterable[Strip]) -> Iterator[WholePatches]:
+        """The patches of all strips of an image."""
+        for strip in strips:
+            yield from self.add(strip)
+        yield from self.finish()
 
     def _sort_out(self, patches: Patches) -> Iterator[WholePatches]:
         runs = patches.runs
@@ -98,7 +127,9 @@ class ClassJoiner:
             bands = self._store(runs[is_own & ~is_marker])
             for position in runs.start[is_own & is_marker].tolist():
                 bands += self._stored.pop(position)
-            yield WholePatches(self._code, patches.pixels[[patch]], self._read(bands, runs.stride))
+            codes = patches.code[[patch]]
+            pieces = self._read(bands, codes, runs.stride)
+            yield WholePatches(codes, patches.pixels[[patch]], pieces)
             first = patch + 1
         if first < len(patches):
             rest = patches.select(np.arange(first, len(patches))) if first else patches
@@ -111,19 +142,22 @@ class ClassJoiner:
         """Returns the number of each band that has runs, with its place on file."""
         stored = []
         for band in np.unique(ordered.row // BAND_ROWS).tolist():
-            in_band = ordered.in_rows(band * BAND_ROWS, (band + 1) * BAND_ROWS)
+            runs = ordered[ordered.in_rows(band * BAND_ROWS, (band + 1) * BAND_ROWS)]
             stored.append((band, len(self._file)))
-            self._file.append(encode_runs(ordered[in_band]))
+            self._file.append(np.column_stack([runs.start, runs.stop]).astype(np.int64).tobytes())
         return stored
 
-    def _read(self, stored: Sequence[tuple[int, int]], stride: int) -> Sequence[Patches]:
+    def _read(
+        self, stored: Sequence[tuple[int, int]], codes: np.ndarray, stride: int
+    ) -> Sequence[Patches]:
         """Each band is read when it is asked for."""
 
         def read_band(wanted: int) -> Patches:
             contents = [self._file.read(place) for band, place in stored if band == wanted]
-            runs = decode_runs(contents, stride).union()
+            start, stop = np.frombuffer(b"".join(contents), np.int64).reshape(-1, 2).T
+            runs = Runs.between(start, stop, stride).union()
             return Patches(
-                code=np.array([self._code], np.uint8),
+                code=codes,
                 pixels=np.array([runs.length.sum()]),
                 end=runs.stop[-1:],
                 runs=runs.with_values(np.zeros(len(runs), np.int32)),
