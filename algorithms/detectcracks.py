@@ -37,8 +37,8 @@ class DetectCracks(Algorithm):
     help_text = translatable(
         "Finds cracks, and measures their length and width. It needs no examples.\n"
         "It leaves out joints, window bars, shadows, and most carving and painted lines. Where a "
-        "line is still taken for a crack, draw an example over it as sound: whatever looks like it "
-        "is then left out too.\n"
+        "line is still taken for a crack, draw a thin sound example along it: whatever looks like "
+        "it is then left out too.\n"
         "A crack narrower than two pixels may be found, but its width is only an upper limit, "
         "and is flagged as unresolved."
     )

@@ -96,7 +96,7 @@ def test_only_the_surveyed_part_is_measured(tmp_path):
 
 def test_a_layer_of_examples_is_obeyed(tmp_path):
     image = draw_lines(jagged((60, 100), (460, 160)))
-    training = save_layer(tmp_path / "training.gpkg", [("sound", box(200, 90, 260, 170))])
+    training = save_layer(tmp_path / "training.gpkg", [("sound", box(200, 110, 320, 150))])
     assert detect(tmp_path, image).lines
     assert detect(tmp_path, image, TRAINING=training, CLASS_FIELD="class").lines == []
 

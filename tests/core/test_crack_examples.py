@@ -20,13 +20,13 @@ def test_lines_like_a_sound_example_are_left_out_and_other_cracks_stay(tmp_path)
     image = draw_lines(MIDDLE, width=2.5, colour=(70, 70, 70), image=image)
     made = detect(tmp_path, image, network=False)
     assert [is_found(made, path) for path in (UPPER, MIDDLE, LOWER)] == [True, True, True]
-    sound = example("sound", rectangle(240, 100, 280, 140))
+    sound = example("sound", rectangle(215, 104, 305, 136))
     warnings = []
     made = detect(tmp_path, image, network=False, examples=[sound], job=Job(warn=warnings.append))
     assert [is_found(made, path) for path in (UPPER, MIDDLE, LOWER)] == [False, True, False]
     (warning,) = warnings
     share, x, y = map(float, re.findall(r"-?\d+\.?\d*", warning))
-    assert share == pytest.approx(100 * (800 - 40) / (1200 - 40), abs=3)
+    assert share == pytest.approx(100 * (800 - 90) / (1200 - 90), abs=3)
     assert ~GRID * (x, y) == pytest.approx((260, 120), abs=15)
 
 
@@ -72,6 +72,13 @@ def test_a_sound_stroke_that_only_crosses_a_crack_leaves_the_others(tmp_path):
     made = detect(tmp_path, draw_lines(UPPER, LOWER), network=False, examples=[stroke])
     assert is_found(made, LOWER)
     assert made.length_px == pytest.approx(path_length(UPPER) + path_length(LOWER) - 30, rel=0.05)
+
+
+def test_a_sound_dab_on_a_crack_leaves_the_others(tmp_path):
+    dab = example("sound", rectangle(235, 95, 285, 145))
+    made = detect(tmp_path, draw_lines(UPPER, LOWER), network=False, examples=[dab])
+    assert is_found(made, LOWER)
+    assert made.length_px == pytest.approx(path_length(UPPER) + path_length(LOWER) - 50, rel=0.05)
 
 
 def test_nothing_in_a_sound_or_not_wall_example_is_crack(tmp_path):

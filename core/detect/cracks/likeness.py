@@ -2,12 +2,13 @@
 
 Most sound examples are drawn for the classifier, with no thought of cracks, and lie on whatever
 hairlines are there. So one teaches only if it follows a line that would be reported as a crack,
-and it says nothing of much longer lines.
+and it says nothing of much longer lines. A round or square dab follows nothing: it teaches only if
+it covers a whole line.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
 
@@ -28,6 +29,8 @@ from .widths import gauge_branches
 
 LEAST_EXAMPLE_PX = 8  # less of a line than this inside a polygon is a slip of the hand
 LEAST_OVERLAP = 0.5  # of the line's length or the example's; less is a crossing in passing
+STROKE_SLENDERNESS = 2.5  # a sound example that is less slender than this is a dab
+WHOLE_SHARE = 0.9  # of a line, which a dab must cover
 LENGTH_TOLERANCE = 1.0  # a natural logarithm: a line 2.7 times as long as a sound one is unlike it
 NO_EXAMPLE = -1
 
@@ -49,13 +52,16 @@ class ExampleLines:
     ) -> ExampleLines:
         """`read_reported` gives what would be crack without examples, for a window of the view."""
 
-        def looks_in(polygons: Runs, read: Callable[[Window], np.ndarray]) -> Looks:
+        def looks_in(
+            polygons: Runs, read: Callable[[Window], np.ndarray], slenderness: float
+        ) -> Looks:
             squares = [square for square in view.squares() if view.mask(polygons, square).any()]
-            return Looks.joined(list(job.map(partial(_looks_in, view, polygons, read), squares)))
+            in_square = partial(_looks_in, view, polygons, read, slenderness)
+            return Looks.joined(list(job.map(in_square, squares)))
 
         return cls(
-            cracks=looks_in(examples.sought, partial(drawn_cracks, view, examples)),
-            sound=looks_in(examples.sound, read_reported),
+            cracks=looks_in(examples.sought, partial(drawn_cracks, view, examples), 0),
+            sound=looks_in(examples.sound, read_reported, STROKE_SLENDERNESS),
         )
 
     def __bool__(self) -> bool:
@@ -82,15 +88,22 @@ class ExampleLines:
 
 
 def _looks_in(
-    view: View, polygons: Runs, read_lines: Callable[[Window], np.ndarray], square: Window
+    view: View,
+    polygons: Runs,
+    read_lines: Callable[[Window], np.ndarray],
+    slenderness: float,
+    square: Window,
 ) -> Looks:
-    """The looks of the branches that the polygons were drawn on, in and around one square."""
+    """The looks of the branches that the polygons were drawn on, in and around one square.
+
+    A polygon of at least this `slenderness` need only follow a part of a line.
+    """
     around = square.grown(CONTEXT_PX).clipped(view.shape)
     examples, _ = ndimage.label(view.mask(polygons, around), EIGHT_NEIGHBOURS)
     lines = read_lines(around)
     if not lines[examples > 0].any():
         return Looks()
-    spans_px = [max(examples[box].shape) for box in ndimage.find_objects(examples)]
+    spans_px = _stroke_spans(examples, slenderness)
     skeleton = Skeleton.of(lines)
     columns, rows = skeleton.points.T
     example_at = examples[rows, columns]
@@ -112,12 +125,24 @@ def _looks_in(
     return Looks.of(gauged, skeleton, paths)
 
 
-def _is_meant(examples_along: np.ndarray, spans_px: Sequence[int]) -> bool:
+def _stroke_spans(examples: np.ndarray, slenderness: float) -> np.ndarray:
+    """The longer side of each numbered example, or infinity for a dab that is less slender.
+
+    Slenderness is that side over the mean width, which is the area over that side.
+    """
+    spans_px = np.array([max(examples[box].shape) for box in ndimage.find_objects(examples)])
+    widths_px = np.bincount(examples.ravel())[1:] / spans_px
+    return np.where(spans_px >= slenderness * widths_px, spans_px, np.inf)
+
+
+def _is_meant(examples_along: np.ndarray, spans_px: np.ndarray) -> bool:
     """Whether an example was drawn on a line, and does not just cross or graze it.
 
     `examples_along` has the example at each pixel of the line, from 1 on, or 0 for none.
-    `spans_px` has the longer side of each example.
+    `spans_px` are those of `_stroke_spans`.
     """
     inside_px = np.bincount(examples_along, minlength=len(spans_px) + 1)[1:]
-    needed_px = LEAST_OVERLAP * np.minimum(spans_px, len(examples_along))
+    line_px = len(examples_along)
+    by_stroke_px = LEAST_OVERLAP * np.minimum(spans_px, line_px)
+    needed_px = np.where(np.isfinite(spans_px), by_stroke_px, WHOLE_SHARE * line_px)
     return bool((inside_px >= np.maximum(needed_px, LEAST_EXAMPLE_PX)).any())
