@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from decaymap.core.base.job import Job
 from decaymap.core.base.windows import Window
-from decaymap.core.detect.cracks.evidence import Evidence
+from decaymap.core.detect.cracks.evidence import NEUTRAL_LOG_ODDS, Evidence
 from decaymap.core.detect.cracks.outlines import redraw_by_scores
 from decaymap.core.detect.cracks.patches import Patches
 from decaymap.core.detect.cracks.pixels import crack_scores
@@ -22,9 +22,9 @@ WINDOW = Window(0, 0, 100, 400)
 NOTHING = -60
 
 
-def convinced(scores, plainness, tint=0):
+def convinced(scores, plainness, tint=0, close_look=lambda _: NEUTRAL_LOG_ODDS):
     patches = Patches.of(scores >= 0, scores)
-    evidence = Evidence(0, 0, lambda _: tint, lambda _: plainness, WINDOW.shape)
+    evidence = Evidence(0, 0, lambda _: tint, lambda _: plainness, close_look, WINDOW.shape)
     return evidence.convinces(patches, scores, WINDOW).tolist()
 
 
@@ -54,6 +54,26 @@ def test_a_coloured_line_must_be_surer_than_a_shadow_and_most_so_on_ornament():
     assert convinced(scores, plainness=0, tint=0) == [True]
     assert convinced(scores, plainness=1, tint=0.4) == [True]
     assert convinced(scores, plainness=0, tint=0.4) == [False]
+
+
+def level_line(score):
+    scores = np.full(WINDOW.shape, NOTHING)
+    scores[10:13, 50:350] = score
+    return scores
+
+
+def test_on_ornament_a_line_that_only_just_passes_must_stand_a_close_look():
+    assert convinced(level_line(20), plainness=0, close_look=lambda _: 1) == [True]
+    assert convinced(level_line(20), plainness=0, close_look=lambda _: -1) == [False]
+
+
+@pytest.mark.parametrize(
+    ("score", "plainness", "passes"), [(60, 0, True), (10, 0, False), (10, 1, True)]
+)
+def test_no_close_look_is_spent_on_a_clear_case_or_on_plain_wall(score, plainness, passes):
+    looks = []
+    assert convinced(level_line(score), plainness, close_look=looks.append) == [passes]
+    assert not looks
 
 
 @pytest.mark.parametrize(

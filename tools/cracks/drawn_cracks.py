@@ -55,7 +55,7 @@ def add_clean_crack(random: Generator, image: np.ndarray) -> tuple[np.ndarray, n
     if happens(random, 0.35):
         sway = np.sin(np.arange(len(points)) / random.uniform(5, 16)) * random.uniform(2, 8)
         points = points + np.outer(sway, (-np.sin(heading), np.cos(heading)))
-    width = log_uniform(random, 1, 16)
+    width = log_uniform(random, 1.3, 32)
     body = Stencil()
     body.swelling_line(points, np.full(len(points), width))
     spine = Stencil()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import drawn_cracks
+import fractures
 import lookalikes
 import numpy as np
 from drawing import SIDE, happens, log_uniform, plaster
@@ -26,16 +27,17 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "masonry": Kind(0.22, (0.55, 1.8), 0.05, (1, 6)),
-    "hairline": Kind(0.09, (0.9, 2.0), 0.2, (1, 34)),
-    "wall": Kind(0.12, (0.7, 2.4), 0.5, (1, 16)),
+    "masonry": Kind(0.21, (0.55, 1.8), 0.05, (1, 6)),
+    "hairline": Kind(0.07, (0.9, 2.0), 0.2, (1, 34)),
+    "wall": Kind(0.1, (0.7, 2.4), 0.5, (1, 16)),
     "growth": Kind(0.02, (0.7, 1.6), 0.3, (2, 14)),
-    "carving": Kind(0.15, (0.7, 2.2), 0.35, (1.5, 13)),
-    "painting": Kind(0.12, (0.8, 2.6), 0.35, (1.5, 13)),
-    "rough masonry": Kind(0.09, (0.8, 1.5), 0.7, (0.9, 10)),
-    "lookalike": Kind(0.08, (0.8, 1.5), 0.4, (1, 16)),
-    "plain": Kind(0.05, (0.8, 1.5), 0.9, (0.9, 12)),
+    "carving": Kind(0.14, (0.7, 2.2), 0.4, (1.5, 13)),
+    "painting": Kind(0.1, (0.8, 2.6), 0.35, (1.5, 13)),
+    "rough masonry": Kind(0.07, (0.8, 1.5), 0.7, (0.9, 10)),
+    "lookalike": Kind(0.06, (0.8, 1.5), 0.4, (1, 16)),
+    "plain": Kind(0.06, (0.8, 1.5), 0.9, (0.9, 12)),
     "coarse": Kind(0.06, (0.8, 1.5), 0.85, (5, 45)),
+    "weathered stone": Kind(0.11, (0.8, 1.5), 0.72, (1.1, 9)),
 }
 DARKEST_WALL = 0.14  # of white; no one can see a crack in black paint or deep shadow
 FALSE_ALARM_CHANCE = 0.6  # that a crop of a sound photo is cut where the network was wrong
@@ -78,6 +80,10 @@ class Examples:
             return image, mask
         if name == "coarse":
             image = lookalikes.add_aggregate(random, image)
+        elif name == "weathered stone":
+            image = lookalikes.add_weathering(random, image)
+            if happens(random, 0.55):
+                image = random.choice(lookalikes.STONEWORK)(random, image)
         elif name == "rough masonry":
             image = lookalikes.add_rough_masonry(random, image)
         elif name == "lookalike" or (name == "wall" and happens(random, 0.15)):
@@ -102,11 +108,15 @@ class Examples:
 
     def _add_crack(self, name: str, image: np.ndarray) -> Example:
         random = self.random
-        if name == "plain" and happens(random, 0.35):
+        if name == "plain" and happens(random, 0.5):
             return drawn_cracks.add_clean_crack(random, image)
         if happens(random, {"plain": 0.25, "hairline": 0.15, "painting": 0.05}.get(name, 0)):
             return drawn_cracks.add_crack_network(random, image)
-        if name != "coarse" and happens(random, 0.3):
+        if happens(random, {"weathered stone": 0.85, "coarse": 0.2}.get(name, 0.55)):
+            finest, widest = KINDS[name].widths_px
+            widths_px = (0.7 * finest, 0.6 * widest)  # they swell and are chipped beyond this
+            cracked, mask = fractures.add_fractures(random, image, widths_px)
+        elif name != "coarse" and happens(random, 0.4):
             cracked, mask = self._transplant_crack(image)
         else:
             cracked, mask = drawn_cracks.add_crack(random, image, KINDS[name].widths_px)

@@ -17,6 +17,7 @@ from drawing import (
     plaster,
     rotation,
 )
+from fractures import add_worn_joints
 from numpy.random import Generator
 from PIL import ImageFont
 from scipy import ndimage
@@ -200,6 +201,41 @@ def add_flaking(random: Generator, image: np.ndarray) -> np.ndarray:
     return blend(image, ground * (random.uniform(0.55, 0.85) / ground.mean()), cover)
 
 
+def add_weathering(random: Generator, image: np.ndarray) -> np.ndarray:
+    """The image with some of bedding, pits, lichen and soot."""
+    if happens(random, 0.5):
+        along = np.indices((SIDE, SIDE)).T @ mostly_level(random)
+        along[..., 0] /= random.uniform(2, 10)
+        beds = noise(random, log_uniform(random, 2, 14))
+        beds = ndimage.map_coordinates(beds, along.T, order=1, mode="mirror")
+        image = image * np.exp(beds * random.uniform(0.02, 0.1))[..., None]
+    if happens(random, 0.5):
+        pits = noise(random, log_uniform(random, 1.5, 5)) + noise(random, 30) * 0.5
+        pits = np.clip(pits - random.uniform(1.2, 2.6), 0, 1)
+        lit = np.roll(pits, 1, 0) * random.uniform(0, 0.4)
+        image = image * (1 - pits * random.uniform(0.3, 0.8) + lit)[..., None]
+    for _ in range(random.poisson(1)):
+        crust = noise(random, log_uniform(random, 12, 70)) + noise(random, 6) * 0.4
+        crust = crust + noise(random, 2) * random.uniform(0.2, 0.9)
+        cover = np.clip((crust - random.uniform(0.3, 1.6)) * log_uniform(random, 0.5, 3), 0, 1)
+        tone = log_uniform(random, 0.4, 1.5) * np.exp(random.normal(0, 0.07, 3))
+        image = blend(image, image * tone, cover)
+    return image
+
+
+def add_scaling(random: Generator, image: np.ndarray) -> np.ndarray:
+    """A loss of paint or of the stone's skin, whose edge casts a thin shadow on one side."""
+    field = noise(random, log_uniform(random, 50, 140)) + noise(random, 14) * 0.15
+    field = field + noise(random, 4) * random.uniform(0, 0.06)
+    loss = np.clip((field - np.quantile(field, random.uniform(0.5, 0.85))) * 40, 0, 1)
+    ground = plaster(random)
+    tone = np.exp(random.choice([-1, 1]) * random.uniform(0.12, 0.5))
+    image = blend(image, ground * (tone * image.mean() / ground.mean()), loss)
+    shadow = loss * (1 - ndimage.shift(loss, random.normal(0, 2, 2), order=1, mode="nearest"))
+    shadow = ndimage.gaussian_filter(shadow, random.uniform(0.4, 1))
+    return image * (1 - shadow * random.uniform(0.3, 0.85))[..., None]
+
+
 def add_aggregate(random: Generator, image: np.ndarray) -> np.ndarray:
     """Pale and dark grains, as in granite, weathered concrete or roughcast, perhaps blurred."""
     grain_px = log_uniform(random, 2.5, 12)
@@ -271,4 +307,9 @@ LOOKALIKES = (
     *(add_joints, add_joints, add_joints, add_window, add_cornice, add_cornice, add_blobs),
     *(add_blobs, add_brushwork, add_brushwork, add_lettering, add_growth, add_paint),
     *(add_scribbles, add_scribbles, add_relief, add_relief, add_relief, add_relief),
+    *(add_worn_joints, add_worn_joints, add_scaling),
+)
+STONEWORK = (
+    *(add_cornice, add_cornice, add_cornice, add_worn_joints, add_worn_joints, add_worn_joints),
+    *(add_worn_joints, add_scaling, add_blobs, add_paint),
 )

@@ -23,20 +23,29 @@ from torch.optim.lr_scheduler import LambdaLR
 
 FRESH_CROPS = 11  # in a batch
 REPLAYED_CROPS = 3  # in a batch: earlier ones on which the network did worst
+TYPICAL_CROPS = 64  # from which loaded weights get their normalisation
 MINING_STEPS = 400  # between searches for false alarms
 MINED_SHARE = 0.1  # of the photos without cracks, in each search
 MINED_KINDS = ("wall", "growth", "carving", "painting")
 ALARM_SQUARE_PX = 32
+LARGEST_SHIFT_PX = 15  # of a crop's second view
+RIM_PX = 8  # the two views are not compared this near to their edges
+STEADINESS_WEIGHT = 12  # of the disagreement between them, in the loss
 ADAM_RATE_SHARE = 0.2  # the learning rate of what is no kernel, over that of the kernels
 
 
-def train(data: Path, folder: Path, steps: int, rate: float, seed: int) -> None:
-    """Train from scratch on the photos in `data`, and write the results into the folder."""
+def train(
+    data: Path, output: Path, steps: int, rate: float, seed: int, start: Path | None, bfloat16: bool
+) -> None:
+    """Train on the photos in `data`, from scratch or from the weights in the file `start`."""
     torch.manual_seed(seed)
     torch.set_flush_denormal(True)
     examples = Examples(data, seed)
     random = examples.random
     network = CrackNetwork().to(memory_format=torch.channels_last)
+    if start:
+        typical = as_batch([examples.draw()[0] for _ in range(TYPICAL_CROPS)])
+        network.start_from(np.load(start), typical)
     symmetrise_weights(network)
     kernels = [layer.convolution.weight for layer in network.layers.values()]
     others = [values for name, values in network.named_parameters() if "convolution" not in name]
@@ -52,8 +61,10 @@ def train(data: Path, folder: Path, steps: int, rate: float, seed: int) -> None:
         crops = [examples.draw() for _ in range(FRESH_CROPS)]
         crops += [hard_crops[n] for n in random.integers(len(hard_crops), size=REPLAYED_CROPS)]
         images, masks = zip(*[_turn(crop, random) for crop in crops])
-        logits = network.train()(as_batch(images))
-        loss, errors = _loss(logits, torch.from_numpy(np.stack(masks)).float())
+        down, across = random.integers(1, LARGEST_SHIFT_PX + 1, 2).tolist()
+        with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
+            logits, shifted = _look_twice(network.train(), as_batch(images), down, across)
+        loss, errors = _steady_loss(logits, shifted, torch.from_numpy(np.stack(masks)).float())
         network.zero_grad()
         loss.backward()
         symmetrise_gradients(network)
@@ -67,7 +78,7 @@ def train(data: Path, folder: Path, steps: int, rate: float, seed: int) -> None:
             recent = np.mean(losses[-MINING_STEPS:])
             print(f"step {step + 1}: loss {recent:.3f}, {time.process_time():.0f} s", flush=True)
             symmetrise_weights(network)  # rounding errors add up
-            _export(network, folder)
+            _export(network, output)
 
 
 def _rate_share(progress: float) -> float:
@@ -84,6 +95,33 @@ def _turn(example: Example, random: np.random.Generator) -> list[np.ndarray]:
     quarter_turns = random.integers(4)
     mirror = random.choice([-1, 1])
     return [np.rot90(array, quarter_turns)[::mirror] for array in example]
+
+
+def _look_twice(
+    network: CrackNetwork, images: Tensor, down: int, across: int
+) -> tuple[Tensor, Tensor]:
+    """The log odds of the images, and of the same moved by some pixels against the network's grid.
+
+    The latter are moved back, and so lack that many rows and columns at the end.
+    """
+    moved = functional.pad(images, (across, 0, down, 0), "reflect")[..., :-down, :-across]
+    logits, shifted = network(torch.cat([images, moved])).float().chunk(2)
+    return logits, shifted[:, down:, across:]
+
+
+def _steady_loss(logits: Tensor, shifted: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+    """As `_loss`, for both views of `_look_twice`, and with a cost for where they disagree.
+
+    Without that cost, whether a faint crack is found depends on where the photo was cropped.
+    """
+    _, rows, columns = shifted.shape
+    inner = np.s_[:, RIM_PX : rows - RIM_PX, RIM_PX : columns - RIM_PX]
+    first_loss, errors = _loss(logits, masks)
+    second_loss, _ = _loss(shifted[inner], masks[inner])
+    first = logits[inner]
+    second = shifted[inner]
+    divergence = (first.sigmoid() - second.sigmoid()) * (first - second)  # Jeffreys'
+    return (first_loss + second_loss) / 2 + STEADINESS_WEIGHT * divergence.mean(), errors
 
 
 def _loss(logits: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
@@ -135,8 +173,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--steps", type=int, default=12800)
+    parser.add_argument("--steps", type=int, default=20000)
     parser.add_argument("--rate", type=float, default=0.015, help="the highest learning rate")
     parser.add_argument("--seed", type=int, default=0)
-    given = parser.parse_args()
-    train(given.data, given.output, given.steps, given.rate, given.seed)
+    parser.add_argument("--start", type=Path, help="weights to go on from")
+    parser.add_argument("--bfloat16", action="store_true", help="quicker, if the processor has it")
+    train(**vars(parser.parse_args()))

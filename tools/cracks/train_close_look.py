@@ -32,8 +32,15 @@ from decaymap.core.features.dinov2 import load_network  # noqa: E402
 
 # Pictures by the kind of crop. Cracks in masonry would teach that a joint is one, since they follow
 # joints. Those drawn on ornament would teach that any dark line is.
-CRACKS = {"hairline": 300, "wall": 400, "lookalike": 200, "plain": 250}
-OTHER_LINES = {"carving": 700, "painting": 600, "wall": 500, "lookalike": 350, "growth": 100}
+CRACKS = {"hairline": 300, "wall": 400, "lookalike": 200, "plain": 300, "weathered stone": 500}
+OTHER_LINES = {
+    "carving": 700,
+    "painting": 600,
+    "wall": 500,
+    "lookalike": 350,
+    "growth": 100,
+    "weathered stone": 200,
+}
 LEAST_TRACE_PX = 60  # in area
 ON_CRACK_PX = 4  # a trace is of a crack within this distance from its mask
 PENALTY = 0.0002  # scikit-learn's C; with a weaker one, it learns how the cracks were drawn

@@ -3,7 +3,8 @@
 It is surer of any dark shape the wider that is, so a wide patch must reach higher log odds than a
 fine one. That holds most on carving and painting, whose wide, short or straight dark lines are
 shadow, paint and ironwork. For example, a long, winding patch 16 pixels wide needs log odds of
-0.6 on plain wall, and 2.6 on a statue. It needs more if it has a colour of its own.
+0.6 on plain wall, and 2.6 on a statue. It needs more if it has a colour of its own. On ornament, a
+patch that only just passes must stand a close look too.
 
 docs/accuracy.md says how the numbers were chosen.
 """
@@ -32,6 +33,9 @@ WIDE_CONTINUATION_CREDIT = 1.0  # for a wide one, which is as often a shadow tha
 GAPING_PX = 32
 GAPING_POWER = 3
 WIDE_PX = 8  # a patch is wide from this width
+# On ornament, a close look that gives less than these log odds takes the rest off a patch's margin.
+NEUTRAL_LOG_ODDS = 0.5
+MOST_DOUBT = 1.5  # a patch with a larger margin gets no close look
 
 
 class Demand(NamedTuple):
@@ -61,7 +65,7 @@ ON_ORNAMENT = Demand(
     shortness_cost=0.3,
     long_px=400,
     straightness_cost=1.5,
-    tint_cost=8,
+    tint_cost=5,
     cut_off_credit=0,
 )
 
@@ -70,14 +74,15 @@ ON_ORNAMENT = Demand(
 class Evidence:
     """`credit` is added to every peak. Widths up to `asked_width_px` cost nothing.
 
-    `tint` and `plainness` are asked about a patch's pixels x (row, column) of the view, and only
-    where their answer matters. `shape` is the view's.
+    `tint`, `plainness` and `close_look` are asked about a patch's pixels x (row, column) of the
+    view, and only where their answer matters. `shape` is the view's.
     """
 
     credit: float
     asked_width_px: float
     tint: Callable[[np.ndarray], float]
     plainness: Callable[[np.ndarray], float]
+    close_look: Callable[[np.ndarray], float]
     shape: tuple[int, int]
 
     def convinces(self, patches: Patches, scores: np.ndarray, window: Window) -> np.ndarray:
@@ -87,23 +92,10 @@ class Evidence:
         if_ornate = self._margins_on(ON_ORNAMENT, patches, is_cut_off)
 
         def reaches(index: int, least: float) -> bool:
-            """Whether a patch's margin is at least so much. The dearest question comes last."""
+            pixels = patches.pixels[index] + window[:2]
             plain = if_plain[index] - least
             ornate = if_ornate[index] - least
-            if max(plain, ornate) < 0:
-                return False
-            if min(plain, ornate) >= MOST_TINT * ON_ORNAMENT.tint_cost:
-                return True
-            pixels = patches.pixels[index] + window[:2]
-            tint = self.tint(pixels)
-            plain -= ON_PLAIN_WALL.tint_cost * tint
-            ornate -= ON_ORNAMENT.tint_cost * tint
-            if (plain >= 0) == (ornate >= 0):
-                return bool(plain >= 0)
-            plainness = self.plainness(pixels)
-            if patches.width_px[index] > GAPING_PX:
-                plainness **= GAPING_POWER
-            return bool(ornate + plainness * (plain - ornate) >= 0)
+            return self._stands(pixels, patches.width_px[index], plain, ornate)
 
         passes = np.zeros(len(patches.peak), bool)
         for index in np.flatnonzero(patches.is_line).tolist():
@@ -116,6 +108,33 @@ class Evidence:
                 credit = WIDE_CONTINUATION_CREDIT if is_wide else CONTINUATION_CREDIT
                 passes[index] = reaches(index, -credit)
         return passes
+
+    def _stands(self, pixels: np.ndarray, width_px: float, plain: float, ornate: float) -> bool:
+        """Whether a patch with these margins, on plain wall and on ornament, stands the questions.
+
+        Each is asked only if its answer can turn the scale, and the dearest comes last.
+        """
+        if max(plain, ornate) < 0:
+            return False
+        if min(plain, ornate - MOST_DOUBT) >= MOST_TINT * ON_ORNAMENT.tint_cost:
+            return True
+
+        tint = self.tint(pixels)
+        plain -= ON_PLAIN_WALL.tint_cost * tint
+        ornate -= ON_ORNAMENT.tint_cost * tint
+        if max(plain, ornate) < 0:
+            return False
+        if min(plain, ornate - MOST_DOUBT) >= 0:
+            return True
+
+        plainness = self.plainness(pixels)
+        if width_px > GAPING_PX:
+            plainness **= GAPING_POWER
+        ornateness = 1 - plainness
+        margin = plainness * plain + ornateness * ornate
+        if 0 <= margin < ornateness * MOST_DOUBT:
+            margin -= ornateness * (NEUTRAL_LOG_ODDS - self.close_look(pixels))
+        return bool(margin >= 0)
 
     def _are_cut_off(self, patches: Patches, window: Window) -> np.ndarray:
         """For each patch, whether it touches the rim of the view."""

@@ -48,7 +48,7 @@ class Limits(NamedTuple):
         return is_long & is_fine & is_winding & (traces.peak >= self.least_peak)
 
 
-ANYWHERE = Limits(least_span_px=60, most_width_px=7, least_peak=-1.1)
+ANYWHERE = Limits(least_span_px=60, most_width_px=7, least_peak=-0.8)
 NEAR_A_CRACK = Limits(least_span_px=40, most_width_px=12, least_peak=-2.5)
 
 

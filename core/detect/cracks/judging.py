@@ -22,7 +22,7 @@ from ..examples import DetectorExamples
 from .branches import Branch
 from .close_look import CloseLook
 from .drawn import drawn_cracks
-from .evidence import FAINT_LOGIT, Evidence
+from .evidence import FAINT_LOGIT, NEUTRAL_LOG_ODDS, Evidence
 from .faint_lines import FaintLines, raised_along
 from .joints import find_joints
 from .likeness import NO_EXAMPLE, ExampleLines
@@ -41,7 +41,7 @@ from .widths import Gauged, gauge_branches
 EDGE_PX = 4  # a branch whose side is this near to what is not surveyed runs along its edge...
 EDGE_SHARE = 0.7  # ...if that holds for this share of its length
 SURE_LOGIT = 3.0  # a branch with a lower mean is in doubt
-UNKNOWN_PLAINNESS = 0.5  # without the pretrained network
+UNKNOWN_PLAINNESS = 0.65  # without the pretrained network
 BLOTTED_WIDTH_PX = 6  # a patch that is finer on average did not fail for its blots
 LEAST_UNBLOTTED_PX = 100  # a shorter line that leaves a blot is mostly the tip of a brush stroke
 
@@ -84,6 +84,7 @@ class Judge:
             asked_width_px=self.settings.min_width / self.view.reduction,
             tint=partial(measure_tint, self.view),
             plainness=self.kinds.plainness if self.kinds else lambda _: UNKNOWN_PLAINNESS,
+            close_look=self.close_look.log_odds if self.close_look else lambda _: NEUTRAL_LOG_ODDS,
             shape=self.view.shape,
         )
 
