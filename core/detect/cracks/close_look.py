@@ -1,8 +1,8 @@
-"""A second opinion on a faint line, from a close look of the pretrained network.
+"""A second opinion on a doubtful line, from a close look of the pretrained network.
 
-The crack network has seen few cracks in weathered stone, and rates them no higher than a moulding's
-shadow. The pretrained network tells the two apart. A logistic regression, from
-`tools/cracks/train_close_look.py`, turns its features into log odds.
+The crack network rates a faint crack no higher than a moulding's shadow or a worn joint. The
+pretrained network tells them apart. A logistic regression, from `tools/cracks/train_close_look.py`,
+turns its features into log odds.
 """
 
 from __future__ import annotations
