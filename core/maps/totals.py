@@ -68,6 +68,10 @@ class Totals:
     def add(self, patches: WholePatches) -> None:
         """Count a batch of patches."""
         self.pixels[:] += np.bincount(patches.codes, patches.pixels, CODE_COUNT).astype(np.int64)
+        self.count_patches(patches)
+
+    def count_patches(self, patches: WholePatches) -> None:
+        """Note their number and the largest, where the pixels are counted some other way."""
         self.patches[:] += np.bincount(patches.codes, minlength=CODE_COUNT)
         np.maximum.at(self.largest, patches.codes, patches.pixels)
 

@@ -71,8 +71,7 @@ def tally(
     for strip_counts, batches in sweep(survey, count_strip, codes, job, only_counted):
         counts += strip_counts
         for patches in batches:
-            totals.patches[patches.code] += len(patches.pixels)
-            totals.largest[patches.code] = max(totals.largest[patches.code], patches.pixels.max())
+            totals.count_patches(patches)
             if on_patches and patches.code not in only_counted:
                 on_patches(patches)
 

@@ -15,6 +15,7 @@ import numpy as np
 
 from ..base.spool import LazyList, Spool
 from .patches import Patches, PatchJoiner, Strip
+from .run_bytes import decode_runs, encode_runs
 from .runs import Runs
 
 # Outlining this many takes about 100 MB, and gives a polygon that QGIS can hardly draw or edit.
@@ -142,9 +143,9 @@ class VastPatchJoiner:
         """Returns the number of each band that has runs, with its place on file."""
         stored = []
         for band in np.unique(ordered.row // BAND_ROWS).tolist():
-            runs = ordered[ordered.in_rows(band * BAND_ROWS, (band + 1) * BAND_ROWS)]
+            in_band = ordered.in_rows(band * BAND_ROWS, (band + 1) * BAND_ROWS)
             stored.append((band, len(self._file)))
-            self._file.append(np.column_stack([runs.start, runs.stop]).astype(np.int64).tobytes())
+            self._file.append(encode_runs(ordered[in_band]))
         return stored
 
     def _read(
@@ -154,8 +155,7 @@ class VastPatchJoiner:
 
         def read_band(wanted: int) -> Patches:
             contents = [self._file.read(place) for band, place in stored if band == wanted]
-            start, stop = np.frombuffer(b"".join(contents), np.int64).reshape(-1, 2).T
-            runs = Runs.between(start, stop, stride).union()
+            runs = decode_runs(contents, stride).union()
             return Patches(
                 code=codes,
                 pixels=np.array([runs.length.sum()]),

@@ -19,14 +19,13 @@ from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import numpy as np
-
 from ..base.errors import UnreadableFile
 from ..base.grid import Grid
 from ..base.messages import tr
 from ..base.windows import Window
 from ..legend.crack_widths import LINE_COLUMNS
 from ..legend.legend import Legend
+from ..regions.run_bytes import decode_runs, encode_runs
 from ..regions.runs import Runs
 from ..settings.record import Record
 from .geopackage import GeoPackage, Row
@@ -83,8 +82,6 @@ CREATE TRIGGER decaymap_touched_delete AFTER DELETE ON decay
 """
 TOUCH_TRIGGERS = 3
 IS_TOUCHED = "fid IN (SELECT fid FROM decaymap_touched)"
-RUN_TYPE = "<u4"  # a run is stored as its row, its first column and its length
-RUN_BYTES = 12
 
 
 @dataclass(frozen=True)
@@ -293,19 +290,6 @@ def checksum(wkb: bytes, label: object = "") -> int:
     """A 63-bit number that tells a feature by its geometry, and by its class or name."""
     start = zlib.crc32(str(label).encode())
     return (zlib.crc32(wkb, start) << 31) ^ zlib.adler32(wkb)
-
-
-def encode_runs(runs: Runs) -> bytes:
-    """`RUN_BYTES` for each run."""
-    return np.column_stack([runs.row, runs.column, runs.length]).astype(RUN_TYPE).tobytes()
-
-
-def decode_runs(contents: Sequence[bytes], stride: int) -> Runs:
-    """The runs, with value 1, that `encode_runs` has stored in these, in their order."""
-    stored = np.frombuffer(b"".join(contents), RUN_TYPE).reshape(-1, 3)
-    row, column, length = stored.T.astype(np.int64)
-    start = row * stride + column
-    return Runs(start, start + length, np.ones(len(start), np.uint8), stride)
 
 
 def relative_photo(photo: Path, survey: Path) -> str:

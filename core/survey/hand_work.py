@@ -18,6 +18,7 @@ from ..legend.legend import REST, Legend
 from ..regions.line_spool import LineSpool
 from ..regions.outlines import trace_outlines
 from ..regions.rasterizing import rasterize_shapes
+from ..regions.run_bytes import decode_runs
 from ..regions.runs import Runs
 from ..regions.shapes import Line, Shape, parse_crack_lines
 from ..regions.wkb import line_wkb, wkb_to_geojson
@@ -35,7 +36,6 @@ from .file import (
     SurveyFile,
     Unsaved,
     checksum,
-    decode_runs,
 )
 from .geopackage import Row
 from .lines import GIVEN

@@ -13,6 +13,7 @@ from ..base.messages import tr
 from ..base.windows import Window
 from ..legend.legend import UNCLASSIFIED
 from ..legend.roles import Role
+from ..regions.run_bytes import decode_runs
 from ..regions.runs import Runs
 from ..regions.shapes import Line, Shape
 from .classes import JointClasses
@@ -28,7 +29,6 @@ from .file import (
     ZONES,
     SurveyFile,
     Unsaved,
-    decode_runs,
     reading_survey,
 )
 from .hand_work import HandWork, geometry_of, lines_in, text_of

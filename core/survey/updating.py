@@ -12,6 +12,7 @@ from ..base.job import Job
 from ..base.messages import tr
 from ..maps.classmap import ClassMap
 from ..regions.line_spool import LineSpool
+from ..regions.run_bytes import encode_runs
 from ..regions.runs import Runs
 from ..regions.shapes import Line, Shape
 from ..regions.wkb import geojson_to_wkb
@@ -40,7 +41,6 @@ from .file import (
     ZONES,
     About,
     SurveyFile,
-    encode_runs,
     reading_survey,
     relative_photo,
 )

@@ -16,6 +16,7 @@ from ..maps.totals import mostly_within
 from ..regions.line_spool import line_batches
 from ..regions.outlines import trace_outlines
 from ..regions.patches import Patches
+from ..regions.run_bytes import RUN_BYTES, encode_runs
 from ..regions.runs import Runs
 from ..regions.shapes import Line, Shape
 from ..regions.wkb import geojson_to_wkb, line_wkb
@@ -27,13 +28,11 @@ from .file import (
     DRAWN,
     FOUND,
     LAYERS,
-    RUN_BYTES,
     SPARED,
     SURVEYED,
     ZONES,
     SurveyFile,
     checksum,
-    encode_runs,
 )
 from .geopackage import Envelope
 from .hand_work import encode_line, feature_checksum, outline_wkb

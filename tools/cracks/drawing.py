@@ -37,6 +37,11 @@ def blend(image: np.ndarray, colour: np.ndarray, cover: np.ndarray) -> np.ndarra
     return image + (colour - image) * cover[..., None]
 
 
+def busyness(image: np.ndarray) -> float:
+    """How much the brightness changes within a few pixels, as a share of its mean."""
+    return np.abs(np.diff(image[::3, ::3, 1])).mean() / (image[..., 1].mean() + 0.01)
+
+
 def rotation(angle: float) -> np.ndarray:
     """The 2 x 2 matrix that turns rows of (x, y) by an angle in radians."""
     return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from drawing import SIDE, Stencil, blend, happens, log_uniform, noise
+from drawing import SIDE, Stencil, blend, busyness, happens, log_uniform, noise
 from numpy.random import Generator
 from scipy import ndimage, spatial
 
@@ -95,8 +95,7 @@ def open_up(random: Generator, image: np.ndarray, cover: np.ndarray, width_px: f
     """The image, darkened under the cover as by a crack of about that width."""
     unevenness = (noise(random, 25) + noise(random, 4)) * log_uniform(random, 0.02, 0.4)
     # The busier the surface, the darker a crack must be before anyone can see it.
-    busyness = np.abs(np.diff(image[::3, ::3, 1])).mean() / (image[..., 1].mean() + 0.01)
-    palest = np.clip(0.75 - 1.5 * busyness, 0.4, 0.65 if width_px < 6 else 0.5)
+    palest = np.clip(0.75 - 1.5 * busyness(image), 0.4, 0.65 if width_px < 6 else 0.5)
     brightness = random.uniform(0.08, palest) * np.exp(unevenness)
     if width_px > 6 and happens(random, 0.4):
         grit = noise(random, log_uniform(random, 3, 9)) - random.uniform(0.2, 1)

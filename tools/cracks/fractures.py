@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from drawing import SIDE, blend, happens, log_uniform, noise
+from drawing import SIDE, blend, busyness, happens, log_uniform, noise
 from numpy.random import Generator
 from scipy import ndimage
 
@@ -200,8 +200,7 @@ def _darken(
     random: Generator, image: np.ndarray, cover: np.ndarray, depths: np.ndarray
 ) -> np.ndarray:
     """The image with shadow under the cover. Light that bounces in it deepens the stone's hue."""
-    busyness = np.abs(np.diff(image[::3, ::3, 1])).mean() / (image[..., 1].mean() + 0.01)
-    darkness = log_uniform(random, min(0.35 + 4.5 * busyness, 1.2), 2.2)
+    darkness = log_uniform(random, min(0.35 + 4.5 * busyness(image), 1.2), 2.2)
     darkness = darkness * depths * np.exp(noise(random, 2.5) * random.uniform(0.05, 0.3))
     colour = image.mean((0, 1)) + 0.02
     hue = (colour / colour.max()) ** random.uniform(-0.2, 0.9)
